@@ -42,6 +42,10 @@ class Events:
     left_out: list[str] = field(default_factory=list)
 
     @property
+    def row_numbers(self) -> Ints:
+        return self.rows
+
+    @property
     def name(self) -> str:
         return self.table.file.name
 

@@ -79,6 +79,10 @@ class Sequences:
         return f"{counted(self.symbols.size, 'symbol')} in {counted(self.sequences, 'sequence')}"
 
     @property
+    def locate(self) -> Callable[[int], str] | None:
+        return self.where
+
+    @property
     def alphabet(self) -> list[str]:
         return [str(label) for label in self.symbols.alphabet]
 
