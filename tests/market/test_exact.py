@@ -119,7 +119,7 @@ assert 2 * exact.bma(*exact.example_1(), (0,)) == radner.stationary({(): [1, 0]}
         (lambda: exact.bma(BELIEFS, [1], (0,)), "2 traders, but 1 shares"),
         (lambda: exact.is_convex([sp.Symbol("p")], [[1]]), "not symbols"),
         (lambda: IID([F(3, 2), F(-1, 2)]), "0 or more"),
-        (lambda: IID([[0.5, 0.5]]), "list of numbers"),
+        (lambda: IID([[0.5, 0.5]]), "list a probability for each state"),
         (lambda: exact.likelihood(IID([0.5, 0.5]), (0,)), "float"),
         (lambda: exact.crra_snnl_next([[1, 0], [0, 1]], EQUAL, 0), "use snnl_next"),
         (lambda: IID([F(1, 2), F(1, 3)]), "sum to 1"),

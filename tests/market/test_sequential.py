@@ -312,6 +312,13 @@ def test_pandas_and_masked_arrays():
     assert_allclose(combine(masked, [1, 0], prior=[0.25, 0.75]).losses, expected.losses)
 
 
+def test_each_block_of_a_stream_may_have_late_outcomes():
+    forecasts, outcomes, prior = rough_table(7)
+    market, halves = Market(prior), [(forecasts[t : t + 20], outcomes[t : t + 20]) for t in (0, 20)]
+    expected = np.concatenate([market.run(*half, lag=3).losses for half in halves])
+    assert_allclose(Market(prior).stream([(*half, 3) for half in halves], 40, 3).losses, expected)
+
+
 def test_no_periods():
     result = combine(np.empty((0, 2, 3)), [])
     assert (result.log_loss, result.probabilities.shape) == (0, (0, 3))
@@ -332,10 +339,13 @@ FRAME = pd.DataFrame({"a": [0.2, 0.3], "b": [0.7, 0.4]})
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: combine([[[0.5, NAN]]], [0]), "partly missing"),
-        (lambda: combine([[[-0.1, 1.1]]], [0]), "from 0 to 1"),
-        (lambda: combine([[[30, 70]]], [0]), "from 0 to 1"),
-        (lambda: combine([[[np.inf, -np.inf]]], [0]), "from 0 to 1"),
+        (
+            lambda: combine([[[0.5, NAN]]], [0]),
+            r"forecasts\[0\]\[0\]\[1\] must be a probability, not nan",
+        ),
+        (lambda: combine([[[-0.1, 1.1]]], [0]), "a probability, not -0.1"),
+        (lambda: combine([[[30, 70]]], [0]), "sums to 100"),
+        (lambda: combine([[[np.inf, -np.inf]]], [0]), "a probability, not -inf"),
         (lambda: combine([[0.5, 0.5]], [0]), "shape.*binary"),
         (lambda: combine([[[1], [0.5, 0.5]]], [0]), "regular array"),
         (lambda: combine(FAIR, [0, 1]), "outcomes must have the shape"),

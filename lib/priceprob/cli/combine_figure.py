@@ -56,8 +56,12 @@ def _to_come(answer: CombineAnswer, looks: dict[int, dict[str, Any]]) -> Figure:
     figure, events, state = Figure(figsize=(6.4, 3.3)), answer.events, answer.events.shown[0]
     ax, market = figure.subplots(), answer.markets[answer.lead]
     for i, look in looks.items():
-        ax.plot(events.rows, answer.forecasters[i].probabilities[:, state], "o", ms=4, **look)
-    ax.plot(events.rows, market.probabilities[:, state], "D", color=style.INK, label=market.name)
+        ax.plot(
+            events.row_numbers, answer.forecasters[i].probabilities[:, state], "o", ms=4, **look
+        )
+    ax.plot(
+        events.row_numbers, market.probabilities[:, state], "D", color=style.INK, label=market.name
+    )
     ax.set(title="No outcomes yet: the forecasts", xlabel="row", ylim=(-0.03, 1.03))
     ax.set_ylabel(f"probability of {quoted(events.states[state])}")
     ax.locator_params("x", integer=True)

@@ -144,7 +144,7 @@ def _to_come(answer: CombineAnswer, most: int = 20) -> Section:
     table = [["row", *labels, *(heading for heading, _, _ in columns)]]
     for at, *cells in zip(answer.pending, *labels.values(), strict=True):
         chances = (figure(rule.probabilities[at, state], 4) for _, rule, state in columns)
-        table.append([str(events.rows[at]), *cells, *chances])
+        table.append([str(events.row_numbers[at]), *cells, *chances])
     if len(answer.pending) > most:
         text += " --out writes them all to a table."
     title, left = "Forecasts for the events with no outcome yet", range(1, len(labels) + 1)

@@ -13,7 +13,7 @@ from priceprob.logspace import quietly
 from priceprob.market import PENDING, Combination, combine, floored, scores
 from priceprob.market.delays import due_periods
 from priceprob.market.inputs import Gamma
-from priceprob.market.mixed_and_auto import log_pool, mean_of_present
+from priceprob.market.mixed_and_auto import pools
 from priceprob.validate import Floats, Ints
 
 GAMMAS: tuple[Gamma, ...] = (0, 1, 2, "mixed", "auto")
@@ -139,7 +139,7 @@ class CombineAnswer:
 
     def to_json(self) -> dict[str, Any]:
         def row(event: int | None) -> int | None:
-            return None if event is None else int(self.events.rows[event])
+            return None if event is None else int(self.events.row_numbers[event])
 
         def forecaster(index: int, score: Score) -> dict[str, Any]:
             beside = {str(g): finite(m.loss_beside(score)) for g, m in self.markets.items()}
@@ -175,7 +175,7 @@ class CombineAnswer:
                 {"gamma": gamma, **rule(score), "shares": self.runs[gamma].shares.tolist()}
                 for gamma, score in self.markets.items()
             ],
-            "pending_rows": self.events.rows[self.pending].tolist(),
+            "pending_rows": self.events.row_numbers[self.pending].tolist(),
             "notes": self.events.notes,
         }
 
@@ -199,7 +199,7 @@ def answer_combine(
         scored, brier = np.count_nonzero(~np.isnan(losses)), scores.brier(said, outcomes)
         return Score(name, said, losses, int(scored), float(np.nansum(losses)), brier)
 
-    average = mean_of_present(forecasts, equal)
+    average, log_pool = map(np.exp, pools(np.log(forecasts), equal))
     # Where the winner is listed first, a state's place in the row is not known in advance.
     rates = 1 / states if events.winner_first else scores.base_rate(outcomes, states, due)
     return CombineAnswer(
@@ -209,7 +209,7 @@ def answer_combine(
         due,
         forecasters=[score(name, forecasts[:, i]) for i, name in enumerate(events.names)],
         average=score("plain average", average),
-        log_pool=score("log pool", np.exp(log_pool(forecasts, equal))),
+        log_pool=score("log pool", log_pool),
         base_rate=score("base rate", np.where(np.isnan(average), np.nan, rates)),
         markets={g: score(_market_name(g), r.probabilities, r.losses) for g, r in runs.items()},
         runs=runs,

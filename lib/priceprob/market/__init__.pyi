@@ -7,7 +7,6 @@ from .combine_and_market import combine as combine
 from .inputs import PENDING as PENDING
 from .inputs import binary as binary
 from .inputs import floored as floored
-from .likelihoods import forecasts_along as forecasts_along
 from .mixed_and_auto import MIXED as MIXED
 from .results import Combination as Combination
 from .rivals import follow_the_leader as follow_the_leader
@@ -21,6 +20,7 @@ from .utilities import risk_free_rate as risk_free_rate
 from .versus_bayes import hull_distance as hull_distance
 from .versus_bayes import is_convex as is_convex
 from .versus_bayes import reaction as reaction
+from .whole_paths import forecasts_along as forecasts_along
 from .whole_paths import log_bma as log_bma
 from .whole_paths import log_likelihoods as log_likelihoods
 from .whole_paths import log_nml as log_nml

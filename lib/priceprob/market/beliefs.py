@@ -69,17 +69,15 @@ def paths(states: int, t: int) -> Iterator[Path]:
 
 def _check(probabilities: Sequence[Any], name: str) -> None:
     """Numbers must make a distribution. Symbols are taken on trust."""
-    if not hasattr(probabilities, "__len__"):
-        raise InputError(f"{name} must list a probability for each state, not be {probabilities!r}")
-    if any(getattr(p, "free_symbols", None) for p in probabilities):
-        return
     if hasattr(probabilities, "axes"):  # pandas, and so NumPy, which the exact forms do without
         from priceprob.validate import check_labels
 
         check_labels(name, *probabilities.axes)
     try:
+        if any(getattr(p, "free_symbols", None) for p in probabilities):
+            return
         chances = [float(p) for p in probabilities]
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be a list of numbers: {error}") from None
+        raise InputError(f"{name} must list a probability for each state: {error}") from None
     if not (all(p >= 0 for p in chances) and abs(sum(chances) - 1) <= 1e-6):
         raise InputError(f"{name} must be 0 or more and sum to 1, not be {chances}")

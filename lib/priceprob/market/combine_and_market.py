@@ -3,7 +3,7 @@
 The equations are in `trading.py`. This module checks the input, and feeds it to them in blocks.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -14,16 +14,15 @@ from numpy.typing import ArrayLike
 from priceprob.errors import InputError
 from priceprob.logspace import quietly
 from priceprob.market import inputs
-from priceprob.market.delays import due_periods, schedule
+from priceprob.market.delays import Turns, due_periods, schedule
 from priceprob.market.inputs import PENDING, Gamma
 from priceprob.market.mixed_and_auto import Average
 from priceprob.market.results import Combination, largest
 from priceprob.market.scores import log_losses
-from priceprob.market.trading import Exchange, Turns
+from priceprob.market.trading import Exchange
 from priceprob.validate import Floats, Ints, check_labels, real, whole
 
 _CELLS = 120_000  # probabilities in a block: memory then stays flat, and the work stays in cache
-_PERIOD_0 = np.zeros(1, np.int64)
 
 
 def combine(
@@ -126,6 +125,7 @@ class Market:
         self._floor, self._traders = real(floor or 0), len(shares)
         self._names = inputs.prior_names(prior)
         self._last: tuple[Any, Any] = None, None
+        self._turn = Turns(np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1, bool))
 
     def __repr__(self) -> str:
         return f"<Market with {self._rule}; shares {largest(self.shares, self._names)}>"
@@ -136,24 +136,23 @@ class Market:
     @property
     def shares(self) -> Floats:
         """The consumption shares now."""
-        return self._exchange.shares
+        return self._exchange.shares()
 
     def predict(self, forecasts: ArrayLike) -> Floats:
         """The market's probability for each state, given forecasts as (traders, states)."""
-        turn = self._one_turn(forecasts)
-        turn.outcomes[0] = PENDING
-        said, _, _ = self._exchange.trade(turn)
+        self._turn.outcomes[0] = PENDING
+        said, _ = self._exchange.trade(self._one_period(forecasts), self._turn)
         return np.exp(said[0])
 
     def update(self, forecasts: ArrayLike, outcome: int) -> float:
         """Settle the bets on `outcome`, and return the period's loss in nats."""
-        turn = self._one_turn(forecasts)
-        states = turn.logs.shape[2]
+        logs = self._one_period(forecasts)
+        states = logs.shape[2]
         state = outcome if isinstance(outcome, (int, np.integer, np.bool_)) else real(outcome)
         if not (0 <= state < states and state % 1 == 0):
             raise InputError(f"outcome must be a state from 0 to {states - 1}, not {outcome!r}")
-        turn.outcomes[0] = state = int(state)
-        said, _, _ = self._exchange.trade(turn)
+        self._turn.outcomes[0] = state = int(state)
+        said, _ = self._exchange.trade(logs, self._turn)
         return 0.0 - said.item(state)
 
     def run(
@@ -183,19 +182,14 @@ class Market:
         """
         array, names = inputs.forecast_array(forecasts, outcomes)
         self._check_names(names)
-        periods, _, states = array.shape
-        outcomes = inputs.outcome_array(outcomes, periods, states, pending)
-        due = due_periods(outcomes, lag, times, known)
-        if ((due > np.arange(1, periods + 1)) & (outcomes != PENDING)).any():
-            result = self._play(self._late(array, outcomes, due), outcomes, states, history)
-        else:
-            table = [(array, outcomes)]
-            result = self.stream(table, periods, states, pending=True, history=history)
+        table, (periods, _, states) = (array, outcomes, lag, times, known), array.shape
+        result = self.stream([table], periods, states, pending=pending, history=history)
         return replace(result, names=names or self._names)
 
+    @quietly()
     def stream(
         self,
-        blocks: Iterable[tuple[Any, Any]],
+        blocks: Iterable[tuple[Any, ...]],
         periods: int,
         states: int,
         *,
@@ -206,94 +200,68 @@ class Market:
         """`run`, on (forecasts, outcomes) that come a block at a time, `periods` in all.
 
         No block is kept. `screen=False` is for forecasts that a program has made, as arrays of
-        floats that are sure to sum to 1.
+        floats that are sure to sum to 1. After its outcomes, a block may give the `lag`, `times`
+        and `known` that apply within it.
         """
-        outcomes = np.empty(whole(periods, "periods"), np.int64)
-        states = whole(states, "states", least=1)
-
-        def on_time() -> Iterator[Turns]:
-            done = 0
-            for forecasts, came in blocks:
-                array, _ = inputs.forecast_array(forecasts, came)
-                if array.shape[2] != states or done + len(array) > periods:
-                    raise InputError(f"the blocks must hold {periods} periods of {states} states")
-                told, rows = outcomes[done : done + len(array)], np.arange(done, done + len(array))
-                told[:] = inputs.outcome_array(came, len(array), states, pending)
-                for part in self._parts(len(array), states):
-                    logs = self._logs(array[part], done + part.start, screen)
-                    yield Turns(logs, told[part], rows[part])
-                done += len(array)
-            if done != periods:
-                raise InputError(f"the blocks must hold {periods} periods in all, not {done}")
-
-        return self._play(on_time(), outcomes, states, history)
-
-    def _late(self, array: Floats, outcomes: Ints, due: Ints) -> Iterator[Turns]:
-        """Blocks of turns in which each outcome waits until it is `due`."""
-        logs = self._logs(array)
-        scored = (outcomes != PENDING) & ~np.isnan(logs[..., 0]).all(axis=1)
-        periods, is_quote, open_at_once = schedule(due, scored)
-        told = np.where(is_quote, PENDING, outcomes[periods])
-        for part in self._parts(len(periods), logs.shape[2]):
-            rows = periods[part]
-            yield Turns(logs[rows], told[part], rows, is_quote[part], open_at_once[part])
-
-    @quietly()
-    def _play(
-        self, blocks: Iterable[Turns], outcomes: Ints, states: int, history: bool
-    ) -> Combination:
-        """Trade the `blocks` and score the forecasts. The market moves only if no error comes."""
-        exchange, periods, done = deepcopy(self._exchange), len(outcomes), 0
-        logs = np.empty((periods, states))
+        periods, states = whole(periods, "periods"), whole(states, "states", least=1)
+        exchange, done = deepcopy(self._exchange), 0  # the market moves only if no error comes
+        logs, outcomes = np.empty((periods, states)), np.empty(periods, np.int64)
         share_path = np.empty((periods + 1, self._traders) if history else (0, 0))
         log_price_sums = np.empty(periods if history else 0)
-        for turns in blocks:
-            said, log_sums, shares = exchange.trade(turns, history)
-            quoted = turns.is_quote
-            rows = slice(done, done + len(turns.periods[quoted]))
-            logs[rows], done = said[quoted], rows.stop
-            if history:
-                share_path[rows], log_price_sums[rows] = shares[quoted], log_sums[quoted]
+        length = max(_CELLS // (exchange.width * states), 1)
+        for forecasts, came, *timing in blocks:
+            array, _ = inputs.forecast_array(forecasts, came)
+            if array.shape[2] != states or done + len(array) > periods:
+                raise InputError(f"the blocks must hold {periods} periods of {states} states")
+            came = inputs.outcome_array(came, len(array), states, pending)
+            outcomes[done : done + len(came)] = came
+            for turns in schedule(array, came, due_periods(came, *timing), length):
+                given = self._logs(array[turns.periods], done + turns.periods, screen)
+                turns = turns._replace(periods=done + turns.periods)
+                said, log_sums = exchange.trade(given, turns, history)
+                quotes = np.flatnonzero(turns.is_quote)
+                rows = turns.periods[quotes]
+                logs[rows] = said.take(quotes, axis=0)
+                if history:
+                    share_path[rows] = exchange.shares(quotes)
+                    log_price_sums[rows] = log_sums[quotes]
+            done += len(array)
+        if done != periods:
+            raise InputError(f"the blocks must hold {periods} periods in all, not {done}")
         if history:
-            share_path[-1] = exchange.shares
-        ruined = np.flatnonzero((self._exchange.ruined_at < 0) & (exchange.ruined_at >= 0))
+            share_path[-1] = exchange.shares()
+        ruined = np.flatnonzero(exchange.ruined_at != self._exchange.ruined_at)
         self._exchange, losses = exchange, log_losses(logs, outcomes)
         return Combination(
             self._rule,
             np.exp(logs, out=logs),
             losses,
-            exchange.shares,
+            exchange.shares(),
             pending=int(np.count_nonzero(outcomes == PENDING)),
             ruined={int(i): int(exchange.ruined_at[i]) for i in ruined},
             share_path=share_path if history else None,
             log_price_sums=log_price_sums if history and isinstance(exchange, Exchange) else None,
         )
 
-    def _parts(self, turns: int, states: int) -> Iterator[slice]:
-        """Slices of that many turns, each small enough for the cache."""
-        length = max(_CELLS // (self._exchange.width * states), 1)
-        return (slice(start, start + length) for start in range(0, turns, length))
-
-    @quietly()
-    def _logs(self, array: Floats, first: int = 0, screen: bool = True) -> Floats:
-        """ln of the forecasts for the periods from the `first` on, checked and floored."""
+    def _logs(self, array: Floats, periods: Ints, screen: bool = True) -> Floats:
+        """ln of the forecasts for these `periods`, checked and floored."""
         if array.ndim != 3 or array.shape[1] != self._traders or not array.shape[2]:
             raise InputError(
                 f"a period's forecasts must have the shape ({self._traders} traders, states), "
                 f"not {array.shape[1:]}"
             )
-        block = inputs.screened(array, first) if screen else array
-        return np.log(inputs.floored(block, self._floor) if self._floor else block)
+        logs = inputs.checked_logs(array, periods) if screen else np.log(array)
+        return np.log(inputs.floored(np.exp(logs), self._floor)) if self._floor else logs
 
-    def _one_turn(self, forecasts: Any) -> Turns:
-        """One period's forecasts as `Turns`. The last is cached, for `update` after `predict`."""
+    def _one_period(self, forecasts: Any) -> Floats:
+        """`_logs` of one period's forecasts. A DataFrame's labels must agree with their places."""
         array = inputs.numbers(forecasts, "forecasts")
         if array is not forecasts and hasattr(forecasts, "iloc") and array.ndim == 2:
             self._check_names(list(forecasts.index))
             check_labels("the states' columns", forecasts.columns)
         key = array.tobytes(), array.dtype, array.shape
-        if key != self._last[0]:
-            self._last = key, Turns(self._logs(array[None]), np.empty(1, np.int64), _PERIOD_0)
+        if key != self._last[0]:  # `update` is mostly given what `predict` has just had
+            self._last = key, self._logs(array[None], self._turn.periods)
         return self._last[1]
 
     def _check_names(self, names: list[Any] | None) -> None:

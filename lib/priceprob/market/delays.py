@@ -1,12 +1,23 @@
 """Ours: outcomes that come late. A period is first forecast (*quoted*), and later *settled*."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from priceprob.errors import InputError
 from priceprob.market.inputs import PENDING
-from priceprob.validate import Ints, Mask, whole
+from priceprob.validate import Floats, Ints, Mask, whole
+
+
+class Turns(NamedTuple):
+    """A block of a market's turns. In each it quotes one period, or settles it, or does both."""
+
+    periods: Ints
+    outcomes: Ints  # PENDING in a turn that settles nothing
+    is_quote: Mask
+    open_at_once: Ints | None = None
+    """In a run with late outcomes: how many were awaited when this one came, or 1 in a quote."""
 
 
 def due_periods(outcomes: Ints, lag: int = 0, times: Any = None, known: Any = None) -> Ints:
@@ -30,21 +41,27 @@ def due_periods(outcomes: Ints, lag: int = 0, times: Any = None, known: Any = No
     return due.clip(max=periods)
 
 
-def schedule(due: Ints, scored: Mask) -> tuple[Ints, Mask, Ints]:
-    """Two turns for each period: its quote, and its settlement just before its `due` period.
+def schedule(forecasts: Floats, outcomes: Ints, due: Ints, length: int) -> Iterator[Turns]:
+    """The turns of a run, in blocks of that `length`. With no outcome late, a period is one turn.
 
-    Returns each turn's period; whether it is the quote; and how many `scored` periods were open
-    at once, quoted but not settled, when that period's outcome came.
+    Otherwise it is two: its quote, and its settlement just before its `due` period.
 
-    >>> periods, is_quote, _ = schedule(np.array([2, 3, 3]), scored=np.ones(3, bool))
-    >>> [f"{'quote' if quote else 'settle'} {t}" for t, quote in zip(periods, is_quote)]
+    >>> (turns,) = schedule(np.ones((3, 1, 1)), np.zeros(3, int), np.array([2, 3, 3]), length=6)
+    >>> [f"{'quote' if q else 'settle'} {t}" for t, q in zip(turns.periods, turns.is_quote)]
     ['quote 0', 'quote 1', 'settle 0', 'quote 2', 'settle 1', 'settle 2']
     """
-    quotes = np.arange(len(due))
-    turns = np.argsort(np.concatenate([quotes, due - 0.5]), kind="stable")
-    opened, closed = scored.cumsum()[due - 1], np.searchsorted(np.sort(due[scored]), due)
-    periods = turns % len(due)
-    return periods, turns < len(due), (opened - closed).clip(min=1)[periods]
+    periods, came = np.arange(len(due)), outcomes != PENDING
+    columns = [periods, outcomes, np.ones(len(due), bool)]
+    if (came & (due > periods + 1)).any():
+        order = np.argsort(np.concatenate([periods, due - 0.5]), kind="stable")
+        periods, is_quote = order % len(due), order < len(due)
+        scored = came & ~np.isnan(forecasts[..., 0]).all(axis=1)
+        opened, closed = scored.cumsum()[due - 1], np.searchsorted(np.sort(due[scored]), due)
+        told = np.where(is_quote, PENDING, outcomes[periods])
+        open_at_once = np.where(is_quote, 1, (opened - closed).clip(min=1)[periods])
+        columns = [periods, told, is_quote, open_at_once]
+    for start in range(0, len(periods), length):
+        yield Turns(*(column[start : start + length] for column in columns))
 
 
 def _never_after(earlier: Any, later: Any) -> bool:

@@ -1,6 +1,6 @@
 """Ours: the checks on the forecasts, outcomes, priors and γ that the prediction rules are given."""
 
-from math import isnan
+from math import inf, isnan, log
 from typing import Any, Literal
 
 import numpy as np
@@ -24,14 +24,12 @@ def binary(chances: ArrayLike) -> Floats:
     array([[[0.25, 0.75],
             [0.5 , 0.5 ]]])
     """
-    ones = numbers(chances, "chances")
+    ones = floats(chances, "chances")
     wrong = (ones < 0) | (ones > 1)
     if wrong.any():
         at = np.argwhere(wrong)[0].tolist()
         raise InputError(f"the chance at {at} must be from 0 to 1, not {ones[tuple(at)]:g}")
-    forecasts = np.stack([ones, ones], axis=-1, dtype=float)
-    np.subtract(1, ones, out=forecasts[..., 0], dtype=float)
-    return forecasts
+    return np.stack([1 - ones, ones], axis=-1)
 
 
 def checked_gamma(gamma: Any) -> float:
@@ -73,7 +71,7 @@ def forecast_array(forecasts: Any, outcomes: Any) -> tuple[Floats, list[Any] | N
 
     That has a column for each trader, with its chances of state 1, or else columns on two levels,
     (trader, state). Rows are matched to `outcomes` by position, so pandas labels that say otherwise
-    are refused. `screened` checks the values.
+    are refused. `checked_logs` checks the values.
     """
     labelled = hasattr(forecasts, "iloc") and hasattr(outcomes, "iloc")
     if labelled and not forecasts.index.equals(outcomes.index):
@@ -96,9 +94,7 @@ def outcome_array(outcomes: Any, periods: int, states: int, pending: bool = Fals
         raise InputError(f"outcomes must have the shape {(periods,)}, not {values.shape}")
     if pending:
         values = np.where(np.isnan(values), np.int64(PENDING), values)
-    valid = (values >= (PENDING if pending else 0)) & (values < states)
-    if values.dtype.kind == "f":
-        valid &= values == values.round()
+    valid = np.isin(values, range(PENDING if pending else 0, states))
     if not valid.all():
         t = valid.argmin()
         missing = values[t] == PENDING or np.isnan(values[t])
@@ -109,36 +105,34 @@ def outcome_array(outcomes: Any, periods: int, states: int, pending: bool = Fals
     return np.require(values, np.int64, ["C", "W"])
 
 
-def screened(forecasts: Floats, first: int = 0) -> Floats:
-    """A copy of `forecasts`, each rescaled to sum to exactly 1, or all NaN. Any other is refused.
+def checked_logs(forecasts: Floats, periods: Ints) -> Floats:
+    """ln of `forecasts`, each rescaled to sum to exactly 1, or all NaN. Any other is refused.
 
-    `first` numbers the first period, for messages.
+    `periods` numbers the rows, for messages.
     """
     block = np.array(forecasts, float, order="C")
-    t, i = _normalise(block)
-    if t >= 0:
-        raise InputError(f"forecasts[{first + t}][{i}] {_fault(forecasts[t, i])}")
+    for t, i in _take_logs(block):
+        distributions(forecasts[t, i], f"forecasts[{periods[t]}][{i}]", ndim=1)  # says why not
     return block
 
 
 @compiled
-def _normalise(block: Floats) -> tuple[int, int]:
-    """Divide each forecast by its sum. Returns the place of the first faulty one, or (−1, −1)."""
-    periods, traders, states = block.shape
+def _take_logs(block: Floats) -> list[tuple[int, int]]:
+    """Rescale each forecast and take its ln, in place. Returns the places of the faulty ones."""
+    (periods, traders, states), faulty = block.shape, []
     for t in range(periods):
         for i in range(traders):
             total, valid, missing = 0.0, True, True
             for s in range(states):
-                p = block[t, i, s]
-                total += p
-                valid &= p >= 0
-                missing &= isnan(p)
+                total += block[t, i, s]
+                valid &= block[t, i, s] >= 0
+                missing &= isnan(block[t, i, s])
             if not (missing or (valid and abs(total - 1) <= TOLERANCE)):
-                return t, i
-            if abs(total - 1) >= 1e-14:
+                faulty.append((t, i))
+            if valid:
                 for s in range(states):
-                    block[t, i, s] /= total
-    return -1, -1
+                    block[t, i, s] = log(block[t, i, s] / total) if block[t, i, s] else -inf
+    return faulty
 
 
 def floored(forecasts: ArrayLike, floor: float) -> Floats:
@@ -181,11 +175,3 @@ def _from_frame(table: Floats, frame: Any) -> tuple[Floats, list[Any]]:
         raise InputError("the columns must be (trader, state), each trader's states in one order")
     check_labels("the states' columns", states)
     return table.reshape(len(table), len(traders), len(states)), list(traders)
-
-
-def _fault(forecast: Floats) -> str:
-    if np.isnan(forecast).any():
-        return "is partly missing: give every state a probability, or none"
-    if forecast.min() < 0 or forecast.max() > 1 + TOLERANCE:
-        return f"must hold probabilities from 0 to 1, not {np.array2string(forecast, threshold=8)}"
-    return f"must sum to 1, but sums to {forecast.sum(dtype=float):.9g}"

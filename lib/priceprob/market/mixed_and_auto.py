@@ -4,10 +4,13 @@ The rules averaged are its *members*. With outcomes on time, its loss exceeds no
 than ln(1 / that member's prior weight).
 """
 
+from itertools import cycle
+
 import numpy as np
 
 from priceprob.logspace import log_sum, quietly
-from priceprob.market.trading import Exchange, Turns
+from priceprob.market.delays import Turns
+from priceprob.market.trading import Exchange
 from priceprob.validate import Floats, Ints
 
 MIXED = (1.0, 2.0, 4.0, 8.0, 16.0)
@@ -27,7 +30,8 @@ class Average:
     """The rule "mixed" or "auto", for traders with this `prior`. It trades as an `Exchange` does.
 
     The members of "mixed" are Massari's markets. "auto" adds those with a stake and those with a
-    tax, the plain average and the log pool, and sharpens each.
+    tax, the plain average and the log pool, and sharpens each. There, a market in which nobody
+    with a share trades gives the plain average.
     """
 
     def __init__(self, prior: Floats, rule: str) -> None:
@@ -39,75 +43,64 @@ class Average:
             self.markets += [Exchange(prior, g, tax=tax) for g in TAXED_GAMMAS for tax in TAXES]
             members, sharpenings = len(self.markets) + 2, SHARPENINGS  # with the two pools
         self._powers = np.array(list(sharpenings))
-        self._bayes = Exchange(np.tile(list(sharpenings.values()), members) / members, gamma=1)
+        self._bayes = Exchange(np.repeat(list(sharpenings.values()), members) / members, gamma=1)
         self._open: dict[int, Floats] = {}  # what the members said in each period not yet settled
+        self.ruined_at = self.markets[-1].ruined_at  # who is ruined in the last is so in all
         self.width = max(len(prior), self._bayes.width)
 
-    @property
-    def shares(self) -> Floats:
-        return self._blend(self._bayes.shares, np.array([market.shares for market in self.markets]))
-
-    @property
-    def ruined_at(self) -> Ints:
-        """For each trader, the period in which it was first ruined, or −1 unless in all markets."""
-        return np.array([market.ruined_at for market in self.markets]).min(axis=0)
+    def shares(self, turns: Ints | None = None) -> Floats:
+        """As for an `Exchange`: the members' shares, averaged by weight. A pool's are the prior."""
+        members = [market.shares(turns) for market in self.markets]
+        members += [self.prior, self.prior] if self._auto else []
+        weights = self._bayes.shares(turns).T[..., None]  # the members recur for each power
+        return np.asarray(sum(w * shares for w, shares in zip(weights, cycle(members))))
 
     @quietly()
-    def trade(self, turns: Turns, history: bool = False) -> tuple[Floats, Floats, Floats]:
+    def trade(self, logs: Floats, turns: Turns, history: bool = False) -> tuple[Floats, Floats]:
         """Let each market trade, and then let Bayes' rule weigh what the members said.
 
         A late outcome scores each member on the forecast that it gave at the time. The loss is
         divided by the number of periods that were open at once, as they may share one shock.
         """
-        members, _, shares = zip(*(m.trade(turns, history) for m in self.markets), strict=True)
+        quotes = np.flatnonzero(turns.is_quote)
+        members = [m.trade(logs, turns, history)[0].take(quotes, axis=0) for m in self.markets]
         if self._auto:
-            forecasts = np.exp(turns.logs)
-            plain = np.log(mean_of_present(forecasts, self.prior))
-            members += plain, log_pool(forecasts, self.prior)
-            for member in members:  # one with no forecast gives the plain average
-                np.copyto(member, plain, where=np.isnan(member))
-        logs = _sharpened(members, self._powers)
-        if turns.open_at_once is not None:
-            if self._auto and turns.periods[0] == 0 and not self._open:  # the run's first turn
-                cautious = (1 - CAUTION) * self._bayes.shares
-                cautious[len(self.markets) * len(self._powers)] += CAUTION  # the plain average
-                self._bayes = Exchange(cautious, gamma=1)
-            for turn, period in enumerate(turns.periods.tolist()):
-                if period in self._open:  # its second turn, which settles it
-                    logs[turn] = self._open.pop(period) / turns.open_at_once[turn]
-                else:
-                    self._open[period] = logs[turn].copy()
-        said, log_sums, weights = self._bayes.trade(turns._replace(logs=logs), history)
-        return said, log_sums, self._blend(weights, np.stack(shares, -2)) if history else weights
+            plain, log_pool = pools(logs[quotes], self.prior)
+            members = [np.where(np.isnan(m), plain, m) for m in (*members, plain, log_pool)]
+        said = _sharpened(members, self._powers)
+        if turns.open_at_once is None:
+            return self._bayes.trade(said, turns, history)
 
-    def _blend(self, weights: Floats, shares: Floats) -> Floats:
-        """The markets' `shares`, averaged by the members' `weights`. A pool's are the prior."""
-        weights = weights.reshape(*weights.shape[:-1], -1, len(self._powers)).sum(axis=-1)
-        in_markets, in_pools = np.split(weights, [len(self.markets)], axis=-1)
-        blended = (in_markets[..., None] * shares).sum(axis=-2)
-        return blended + in_pools.sum(axis=-1, keepdims=True) * self.prior
+        if self._auto and turns.periods[0] == 0 and turns.is_quote[0]:  # the run's first turn
+            cautious = (1 - CAUTION) * self._bayes.shares()
+            cautious[len(self.markets)] += CAUTION  # the plain average
+            self._bayes = Exchange(cautious, gamma=1)
+        self._open.update(zip(turns.periods[quotes].tolist(), map(np.copy, said), strict=True))
+        given = np.array([self._open[period] for period in turns.periods.tolist()])
+        for period in turns.periods[~turns.is_quote].tolist():
+            del self._open[period]
+        given /= turns.open_at_once[:, None, None]
+        return self._bayes.trade(given, turns, history)
 
 
 @quietly()
-def log_pool(forecasts: Floats, weights: Floats) -> Floats:
-    """ln of the rescaled geometric mean, or of the plain mean where that is 0 for every state."""
-    means = np.asfortranarray(mean_of_present(np.log(forecasts), weights))
-    vetoed = np.isneginf(means).all(axis=1)
-    means[vetoed] = np.log(mean_of_present(forecasts[vetoed], weights))
-    return means - log_sum(means, keepdims=True)
+def pools(logs: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """ln of the plain average and of the log pool, from ln p as (periods, traders, states).
+
+    Each is a weighted mean over the traders who are not NaN. The log pool is the geometric one,
+    rescaled, or the plain one where that is 0 for every state.
+    """
+    absent = np.isnan(logs)
+    total = (~absent[..., 0] @ weights)[:, None]
+    plain = np.log(weights @ np.where(absent, 0.0, np.exp(logs)) / total)
+    pool = np.asfortranarray(weights @ np.where(absent, 0.0, logs) / total)
+    np.copyto(pool, plain, where=np.isneginf(pool).all(axis=1, keepdims=True))
+    return plain, pool - log_sum(pool, keepdims=True)
 
 
-@quietly()
-def mean_of_present(values: Floats, weights: Floats) -> Floats:
-    """The weighted mean over the traders who are not NaN, as (periods, states)."""
-    absent = np.isnan(values)
-    return weights @ np.where(absent, 0.0, values) / (~absent[..., 0] @ weights)[:, None]
-
-
-def _sharpened(members: tuple[Floats, ...], powers: Floats) -> Floats:
-    """ln(p^a / Σ p^a) from each ln p, as (turns, members × powers, states)."""
-    turns, states = members[0].shape
+def _sharpened(members: list[Floats], powers: Floats) -> Floats:
+    """ln(p^a / Σ p^a) from each ln p, as (turns, powers × members, states)."""
     by_state = np.array([member.T for member in members])  # NumPy likes a long last axis
-    logs = (by_state[:, None] * powers[:, None, None]).reshape(-1, states, turns)
+    logs = np.concatenate([power * by_state for power in powers])
     logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
     return np.moveaxis(logs, -1, 0).copy()

@@ -1,10 +1,14 @@
-"""Ours: what a prediction rule said over a run of periods, and how it did."""
+"""Ours: a prediction rule's run of periods: what it was given, what it said, and how it did."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from priceprob.errors import InputError
+from priceprob.logspace import quietly
+from priceprob.market import inputs
+from priceprob.market.scores import log_losses
 from priceprob.validate import Floats
 
 
@@ -53,6 +57,46 @@ class Combination:
         return (
             f"<{self.rule}: log loss {self.log_loss:.6f} on {periods}{notes}; "
             f"shares {largest(self.shares, self.names)}>"
+        )
+
+
+class Record:
+    """Forecasts, outcomes and a prior as for `combine`, checked, with the traders' likelihoods.
+
+    No forecast may be missing, and some trader must give the path a positive probability.
+    """
+
+    @quietly()
+    def __init__(self, forecasts: Any, outcomes: Any, prior: Any = None) -> None:
+        array, self.names = inputs.forecast_array(forecasts, outcomes)
+        periods, traders, states = array.shape
+        self.outcomes = inputs.outcome_array(outcomes, periods, states)
+        self.logs = np.asfortranarray(inputs.checked_logs(array, np.arange(periods)))
+        if np.isnan(self.logs).any():
+            t, i, _ = np.argwhere(np.isnan(self.logs))[0]
+            raise InputError(f"forecasts[{t}][{i}] is missing, and only combine allows that")
+        self.log_chances = self.logs[np.arange(periods), :, self.outcomes]  # ln pⁱ(σₜ|), by period
+        totals = np.vstack([np.zeros(traders), self.log_chances]).cumsum(axis=0)
+        self.log_likelihoods = np.asfortranarray(totals)  # ln pⁱ(σᵗ), with a row for each t from 0
+        if totals[-1].max() == -np.inf:
+            t = totals[1:].max(axis=1).argmin()
+            raise InputError(f"by outcomes[{t}], every trader has given the path probability 0")
+        self.prior = inputs.checked_prior(prior, traders, self.names)
+
+    def score(
+        self, rule: str, log_forecasts: Floats, shares: Floats, log_price_sums: Floats | None = None
+    ) -> Combination:
+        """The result of a rule, from its log forecasts and its shares at each date from 0 to T."""
+        lost = np.isneginf(self.log_chances)
+        return Combination(
+            rule,
+            probabilities=np.exp(log_forecasts),
+            losses=log_losses(log_forecasts, self.outcomes),
+            shares=shares[-1],
+            ruined={int(i): int(lost[:, i].argmax()) for i in np.flatnonzero(lost.any(axis=0))},
+            share_path=shares,
+            log_price_sums=log_price_sums,
+            names=self.names,
         )
 
 

@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priceprob.compiling import compiled
 from priceprob.errors import InputError
 from priceprob.logspace import log_sum, quietly
-from priceprob.market.likelihoods import Record
-from priceprob.market.results import Combination
+from priceprob.market.results import Combination, Record
 from priceprob.market.utilities import equilibrium
 from priceprob.validate import Floats, positive
 
@@ -98,25 +96,16 @@ def ml_poly(forecasts: Any, outcomes: Any) -> Combination:
     """
     record = Record(forecasts, outcomes)
     weights = np.tile(record.prior, (len(record.outcomes) + 1, 1))
-    _ml_poly_weights(np.exp(record.log_chances), weights)
-    return _average("ML-Poly", record, np.log(weights))
-
-
-@compiled
-def _ml_poly_weights(gave: Floats, weights: Floats) -> None:
-    """Fill in the rows of `weights` after the first, from what each trader `gave` each outcome."""
-    regrets, squares, largest = np.zeros(gave.shape[1]), np.zeros(gave.shape[1]), 0.0
-    for t in range(len(gave)):
-        said = (weights[t] * gave[t]).sum()
-        if said > 0:
-            regret = gave[t] / said - 1
-            regrets += regret
-            squares += regret**2
-            largest = max(largest, (regret**2).max())
+    regrets, squares, largest = 0.0, 0.0, 0.0
+    for t, gave in enumerate(np.exp(record.log_chances)):
+        said = weights[t] @ gave
+        regret = gave / said - 1 if said > 0 else np.zeros_like(gave)
+        regrets, squares = regrets + regret, squares + regret**2
+        largest = max(largest, (regret**2).max())
         if regrets.max() > 0:
-            scores = np.maximum(regrets, 0) / (largest + squares)
-            for i, weight in enumerate(scores / scores.sum()):  # quicker to compile than a row
-                weights[t + 1, i] = weight
+            scores = regrets.clip(min=0) / (largest + squares)
+            weights[t + 1] = scores / scores.sum()
+    return _average("ML-Poly", record, np.log(weights))
 
 
 def _tempered(record: Record, rate: float) -> Floats:

@@ -7,7 +7,6 @@ add up to the endowment.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,7 @@ from numpy.typing import ArrayLike
 from priceprob.errors import InputError
 from priceprob.logspace import log_sum, quietly
 from priceprob.market.inputs import checked_gamma, checked_prior
-from priceprob.market.likelihoods import Record
-from priceprob.market.results import Combination
+from priceprob.market.results import Combination, Record
 from priceprob.market.trading import shares_from
 from priceprob.validate import Floats, floats, real
 
@@ -108,11 +106,10 @@ def general_market(
     dates = np.arange(len(record.log_likelihoods))
     if endowments is not None and np.shape(endowments) != dates.shape:
         raise InputError(f"endowments must have {len(dates)} totals, for the dates from 0 to T")
-    solve = partial(
-        equilibrium, utility=utility, prior=record.prior, discounts=discounts, endowments=endowments
-    )
-    now = solve(record.log_likelihoods, t=dates)
-    ahead = solve(record.log_likelihoods[:-1, None] + record.logs.swapaxes(1, 2), t=dates[1:, None])
+    economy: dict[str, Any] = {"discounts": discounts, "endowments": endowments}
+    next_logs = record.log_likelihoods[:-1, None] + record.logs.swapaxes(1, 2)  # ln pⁱ(σᵗ, s)
+    now = equilibrium(record.log_likelihoods, utility, record.prior, t=dates, **economy)
+    ahead = equilibrium(next_logs, utility, record.prior, t=dates[1:, None], **economy)
     log_prices = ahead.log_price - now.log_price[:-1, None]
     log_sums = log_sum(log_prices, keepdims=True)
     return record.score("general market", log_prices - log_sums, now.shares, log_sums[:, 0])

@@ -5,7 +5,7 @@ the same counts are summed as one, so the work is polynomial in t; otherwise it 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,18 +13,53 @@ from numpy.typing import ArrayLike
 
 from priceprob.errors import InputError
 from priceprob.logspace import log_sum, quietly
-from priceprob.market.beliefs import IID, Belief, paths
-from priceprob.market.inputs import checked_prior
-from priceprob.market.likelihoods import Record, forecasts_along, opening_forecasts
+from priceprob.market.beliefs import IID, Belief, Markov, paths
+from priceprob.market.inputs import checked_prior, outcome_array
+from priceprob.market.results import Record
 from priceprob.market.utilities import Utilities, equilibrium, general_market
-from priceprob.validate import Floats, Ints, distributions, whole
+from priceprob.validate import Floats, Ints, Mask, distributions, whole
 
+MAX_HISTORY = 50_000
+"""The longest path for a belief that is a plain function: each period hands it the whole past."""
 MAX_VECTORS = 30_000_000
 """The limit on count vectors × (traders + states), for i.i.d. beliefs."""
 MAX_PATHS = 2**21
 """The limit on paths × traders, for other beliefs."""
 
 Beliefs = Sequence[Belief]
+
+
+def forecasts_along(beliefs: Beliefs, path: Any) -> Floats:
+    """What each belief forecasts before each state of `path`, as (periods, traders, states).
+
+    >>> from priceprob.market import Markov, forecasts_along
+    >>> forecasts_along([Markov([[0.9, 0.1], [0.3, 0.7]], start=[0.5, 0.5])], [1, 0])[:, 0]
+    array([[0.5, 0.5],
+           [0.3, 0.7]])
+    """
+    opening = _opening(beliefs)
+    path = outcome_array(path, len(path), opening.shape[1])
+    forecasts = np.tile(opening, (len(path), 1, 1))
+    for i, belief in enumerate(beliefs):
+        if isinstance(belief, Markov):
+            forecasts[1:, i] = distributions(belief.transitions, "transitions", ndim=2)[path[:-1]]
+        elif not isinstance(belief, IID) and len(path):
+            if len(path) > MAX_HISTORY:
+                raise InputError(
+                    f"beliefs[{i}] is a plain function, so the path is limited to {MAX_HISTORY:,} "
+                    "periods. For more, build the array of forecasts yourself"
+                )
+            states = tuple(path.tolist())
+            said = [belief(states[:t]) for t in range(len(path))]
+            forecasts[:, i] = distributions(said, f"the forecasts of beliefs[{i}]", ndim=2)
+    return forecasts
+
+
+def _opening(beliefs: Beliefs) -> Floats:
+    """What each belief forecasts for the first period, as (traders, states)."""
+    if not (np.iterable(beliefs) and all(map(callable, beliefs))):
+        raise InputError("beliefs must be a list of IID(…), Markov(…) or functions of the history")
+    return distributions([belief(()) for belief in beliefs], "beliefs", ndim=2)
 
 
 def log_likelihoods(beliefs: Beliefs, path: Any) -> Floats:
@@ -43,7 +78,7 @@ def log_nnl(
     >>> print(np.exp(log_nnl(beliefs, [0, 0, 0], utility=0)).round(12))  # Example 2
     0.2
     """
-    everyone, log_sizes = _classes(beliefs, len(path))
+    everyone, log_sizes, _ = _classes(beliefs, len(path))
     total = log_sum(equilibrium(everyone, utility, prior).log_price + log_sizes)
     return float(equilibrium(log_likelihoods(beliefs, path), utility, prior).log_price - total)
 
@@ -63,7 +98,7 @@ def log_bma(beliefs: Beliefs, path: Any, prior: ArrayLike | None = None) -> floa
 
 def log_nml(beliefs: Beliefs, path: Any) -> float:
     """ln NML(σᵗ) = ln(max pⁱ(σᵗ) / Σ max pⁱ(σ̂ᵗ)), equation (2)."""
-    everyone, log_sizes = _classes(beliefs, len(path))
+    everyone, log_sizes, _ = _classes(beliefs, len(path))
     total = log_sum(everyone.max(axis=1) + log_sizes)
     return float(log_likelihoods(beliefs, path).max() - total)
 
@@ -91,7 +126,7 @@ def worst_nnl_regret(
     beliefs: Beliefs, t: int, utility: Utilities, prior: ArrayLike | None = None
 ) -> float:
     """NNL's greatest log-regret on a path of length `t`, in nats: BMA's at γ = 1, NML's at 0."""
-    everyone, log_sizes = _classes(beliefs, whole(t, "t"))
+    everyone, log_sizes, _ = _classes(beliefs, whole(t, "t"))
     log_prices = equilibrium(everyone, utility, prior).log_price
     return float(np.nanmax(everyone.max(axis=1) - log_prices) + log_sum(log_prices + log_sizes))
 
@@ -108,8 +143,12 @@ def worst_snnl_regrets(
     >>> worst_snnl_regrets([IID([1 / 3, 2 / 3]), IID([2 / 3, 1 / 3])], 4, utility=0).round(4)
     array([0.2877, 0.2877, 0.5754, 0.5754])
     """
+    _check_size(beliefs, whole(t, "t"), every_length=True)
     worst, losses = [], np.zeros(1)
-    for everyone, successors in _by_length(beliefs, whole(t, "t")):
+    for length in range(1, int(t) + 1):
+        everyone, _, may_end_in = _classes(beliefs, length)
+        # State s takes the shorter classes, in their order, to those that may end in s.
+        successors = np.column_stack([np.flatnonzero(column) for column in may_end_in.T])
         log_prices = equilibrium(everyone, utility, prior).log_price[successors]
         onward = losses[:, None] + log_sum(log_prices, keepdims=True) - log_prices
         losses = np.full(len(everyone), -np.inf)
@@ -119,50 +158,31 @@ def worst_snnl_regrets(
 
 
 @quietly()
-def _classes(beliefs: Beliefs, t: int) -> tuple[Floats, Floats]:
-    """The paths of length `t` in classes: each class's log likelihoods, and ln of its size.
+def _classes(beliefs: Beliefs, t: int) -> tuple[Floats, Floats, Mask]:
+    """The paths of length `t` in classes: each one's log likelihoods, ln size and last states.
 
     For i.i.d. beliefs a class is the paths with the same counts. Otherwise it is a single path.
     """
-    opening = opening_forecasts(beliefs)
-    traders, states = opening.shape
-    if not _independent(beliefs):
-        everyone = [np.zeros((1, traders)), *(logs for logs, _ in _by_length(beliefs, t))][-1]
-        return everyone, np.zeros(len(everyone))
-    _check_counts(t, states, traders + states)
-    counts = np.array([[t]])
-    for _ in range(states - 1):  # split the last count in two, in every way
-        ways = counts[:, -1] + 1
-        taken = np.arange(ways.sum()) - np.repeat(ways.cumsum() - ways, ways)
-        counts = np.repeat(counts, ways, axis=0)
-        counts = np.column_stack([counts[:, :-1], taken, counts[:, -1] - taken])
-    log_factorials = np.fromiter(map(math.lgamma, range(1, t + 2)), float)
-    return _of_counts(counts, opening), log_factorials[t] - log_factorials[counts].sum(axis=1)
-
-
-def _by_length(beliefs: Beliefs, t: int) -> Iterator[tuple[Floats, Ints]]:
-    """For lengths 1 to `t`: log likelihoods by class, and the class of each [shorter, state]."""
-    opening = opening_forecasts(beliefs)
+    _check_size(beliefs, t)
+    opening = _opening(beliefs)
     traders, states = opening.shape
     if _independent(beliefs):
-        _check_counts(t, states + 1, traders + states)  # one more state counts all lengths to t
-        counts = np.zeros((1, states), np.int64)
-        for _ in range(t):
-            longer = (counts[:, None] + np.eye(states, dtype=np.int64)).reshape(-1, states)
-            counts, successors = np.unique(longer, axis=0, return_inverse=True)
-            yield _of_counts(counts, opening), successors.reshape(-1, states)
-        return
-    if traders * max(states, 2) ** min(t, 64) > MAX_PATHS:
-        raise InputError(
-            f"{states}^{t} paths for {traders} traders are too many: the limit is {MAX_PATHS:,} "
-            "paths × traders, unless every belief is an IID"
-        )
+        counts = np.array([[t]])
+        for _ in range(states - 1):  # split the last count in two, in every way
+            ways = counts[:, -1] + 1
+            taken = np.arange(ways.sum()) - np.repeat(ways.cumsum() - ways, ways)
+            counts = np.repeat(counts, ways, axis=0)
+            counts = np.column_stack([counts[:, :-1], taken, counts[:, -1] - taken])
+        log_factorials = np.fromiter(map(math.lgamma, range(1, t + 2)), float)
+        log_sizes = log_factorials[t] - log_factorials[counts].sum(axis=1)
+        return _of_counts(counts, opening), log_sizes, counts > 0
     everyone = np.zeros((1, traders))
     for length in range(t):
         said = [[belief(history) for belief in beliefs] for history in paths(states, length)]
         logs = np.log(distributions(said, f"the forecasts after {length} periods", ndim=3))
         everyone = (everyone[:, None] + logs.swapaxes(1, 2)).reshape(-1, traders)
-        yield everyone, np.arange(len(everyone)).reshape(-1, states)
+    last_states = np.arange(len(everyone)) % states
+    return everyone, np.zeros(len(everyone)), last_states[:, None] == np.arange(states)
 
 
 def _independent(beliefs: Beliefs) -> bool:
@@ -176,9 +196,14 @@ def _of_counts(counts: Ints, forecasts: Floats) -> Floats:
     return np.where((counts > 0) @ impossible, -np.inf, logs)
 
 
-def _check_counts(t: int, parts: int, width: int) -> None:
-    if math.comb(t + parts - 1, t) * width > MAX_VECTORS:
-        raise InputError(
-            f"t = {t:,} has too many count vectors: the limit is {MAX_VECTORS:,} "
-            "count vectors × (traders + states)"
-        )
+def _check_size(beliefs: Beliefs, t: int, every_length: bool = False) -> None:
+    """Refuse too many classes of paths of length `t`, or of `every_length` up to it."""
+    traders, states = _opening(beliefs).shape
+    if _independent(beliefs):
+        size = math.comb(t + states - 1 + every_length, t) * (traders + states)
+        limit, kind, unit = MAX_VECTORS, "count vectors", "(traders + states)"
+    else:
+        size = max(states, 2) ** min(t, 64) * traders
+        limit, kind, unit = MAX_PATHS, "paths", "traders, unless every belief is an IID"
+    if size > limit:
+        raise InputError(f"t = {t:,} has too many {kind}: the limit is {limit:,} {kind} × {unit}")
