@@ -42,7 +42,11 @@ def test_each_check_passes_and_rejects_its_foil(claim_id):
 @pytest.mark.parametrize("name", COUNTEREXAMPLES)
 def test_a_counterexample_fails_at_any_hypothesis_that_is_broken(name):
     assert PARTS[name].breaks
-    assert ledger.unbroken(PARTS[name]) == []
+    for hypothesis, arguments in PARTS[name].breaks.items():
+        steps = claims.Steps(0)
+        with pytest.raises(Refuted):
+            PARTS[name].check(steps, **arguments)
+        assert steps.heading == hypothesis
 
 
 @pytest.mark.parametrize("name", FAULTY)

@@ -1,6 +1,7 @@
 """Random claims: no point may break one that is proved, and a counterexample must break its claim.
 
-The judge is mpmath at 120 digits, which shares no code with the prover. For a longer run:
+The judge is mpmath at 120 digits, which shares no code with the prover. For a longer run, give
+the number of seeds, or the first and the last:
 
     python tests/claims/test_soundness.py 10000
 """
@@ -180,4 +181,4 @@ def test_no_answer_is_wrong(first):
 
 
 if __name__ == "__main__":
-    print(Counter(judge(seed) for seed in range(int(sys.argv[1]))))
+    print(Counter(judge(seed) for seed in range(*map(int, sys.argv[1:]))))

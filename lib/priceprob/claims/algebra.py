@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, reduce
 
@@ -62,58 +62,43 @@ def by_signs(expression: sp.Expr, ranges: Ranges, strictly: bool) -> bool:
 
 @lru_cache(10_000)
 def signs(e: sp.Expr) -> set[int]:
-    """Which of −1, 0 and 1 the sign of `e` may be, wherever it is real."""
-    found = _plain_signs(e, signs)
-    if e.is_Add and found >= {-1, 1}:
-        roots = [power for power in e.atoms(sp.Pow) if power.exp.is_Rational]
-        degree = sp.ilcm(1, 1, *(root.exp.q for root in roots))
-        symbols = [root.base for root in roots if root.base.is_Symbol and root.base.is_nonnegative]
-        whole = {x: sp.Dummy(nonnegative=True, positive=x.is_positive) ** degree for x in symbols}
-        parts: dict[sp.Expr, sp.Expr] = {}
-        ratio = sp.together(_masked(e.subs(whole), parts))
-        if all(_terms(side) < MOST_TERMS for side in ratio.as_numer_denom()):
-            return _unfactored(sp.factor(ratio))
-    return found
+    """Which of −1, 0 and 1 the sign of `e` may be, wherever it is real.
+
+    If its terms do not tell, it is factored, with each root and function taken as one symbol.
+    """
+    if not (found := _signs_by_parts(e)) >= {-1, 1}:
+        return found
+    parts = e.find(lambda x: isinstance(x, sp.Expr) and not _is_arithmetic(x))
+    names = {part: sp.Dummy() for part in sp.ordered(parts)}
+    ratio = sp.together(e.xreplace(names))
+    if max(map(_terms, ratio.as_numer_denom())) > MOST_TERMS:
+        return found
+    return _signs_by_parts(sp.factor(ratio).xreplace({name: part for part, name in names.items()}))
 
 
-def _unfactored(e: sp.Expr) -> set[int]:
-    return _plain_signs(e, _unfactored)
-
-
-def _plain_signs(e: sp.Expr, inner: Callable[[sp.Expr], set[int]]) -> set[int]:
-    """The `signs` of `e`, from the `inner` ones of its terms, its factors or its base."""
+def _signs_by_parts(e: sp.Expr) -> set[int]:
     if e.is_number:
         with suppress(NoValue):
             return {Point().sign(e)}
     if e.is_Mul:
-        return reduce(lambda s, t: {i * j for i in s for j in t}, map(inner, e.args))
+        return reduce(lambda s, t: {i * j for i in s for j in t}, map(_signs_by_parts, e.args))
     if e.is_Add:
-        terms = list(map(inner, e.args))
+        terms = list(map(_signs_by_parts, e.args))
         found = set().union(*terms)
         zero = found >= {-1, 1} or all(0 in term for term in terms)
         return found | {0} if zero else found - {0}
     if e.is_Pow and e.exp.is_Integer:
-        return {i ** abs(int(e.exp)) for i in inner(e.base) if i or e.exp > 0}
-    if e.is_Pow and inner(e.base) == {1}:
+        return {i ** abs(int(e.exp)) for i in _signs_by_parts(e.base) if i or e.exp > 0}
+    if e.is_Pow and signs(e.base) == {1}:
         return {1}
     if isinstance(e, sp.log):
-        return inner(e.args[0] - 1)
+        return signs(e.args[0] - 1)
     known = {-1: e.is_nonnegative, 0: e.is_nonzero, 1: e.is_nonpositive}
     return {sign for sign, excluded in known.items() if not excluded}
 
 
-def _masked(e: sp.Expr, parts: dict[sp.Expr, sp.Expr]) -> sp.Expr:
-    """`e` as a ratio of polynomials, with a symbol of like sign for each of its other `parts`."""
-    if e.is_Rational or e.is_Symbol:
-        return e
-    if e.is_Add or e.is_Mul:
-        return e.func(*(_masked(x, parts) for x in e.args))
-    if e.is_Pow and (e.exp.is_Integer or signs(e.base) == {1}):
-        whole = e.exp.as_coeff_Add()[0] // 1
-        if whole:
-            return _masked(e.base, parts) ** whole * _masked(e.base ** (e.exp - whole), parts)
-    kinds = {(1,): "positive", (0, 1): "nonnegative", (-1,): "negative", (-1, 0): "nonpositive"}
-    return parts.setdefault(e, sp.Dummy(**{kinds.get(tuple(sorted(signs(e))), "real"): True}))
+def _is_arithmetic(e: sp.Expr) -> bool:
+    return bool(e.is_Rational or e.is_Add or e.is_Mul or (e.is_Pow and e.exp.is_Integer))
 
 
 def _terms(polynomial: sp.Expr) -> int:
@@ -126,15 +111,15 @@ def _terms(polynomial: sp.Expr) -> int:
     return 1
 
 
-def without_logs(expression: sp.Expr, ranges: Ranges, root: int) -> sp.Expr | None:
-    """An expression that is positive only if this one is, by the method of Gibbs' inequality.
+def without_logs(expression: sp.Expr, ranges: Ranges) -> Iterator[sp.Expr]:
+    """Expressions that are positive only if this one is, by the method of Gibbs' inequality.
 
     The logarithms that share a positive weight w are gathered as w·ln U, and that is at least
-    w·k·(1 − U^(−1/k)) for any k > 0. A larger `root` makes k larger, and the bound closer.
+    w·k·(1 − U^(−1/k)) for any k > 0. The second bound has twice the k, and so is closer.
 
     >>> x = sp.Symbol("x", positive=True)
-    >>> without_logs(x * sp.log(x), {}, 1)
-    x*(1 - 1/x)
+    >>> list(without_logs(x * sp.log(x), {}))
+    [x*(1 - 1/x), 2*x*(1 - 1/sqrt(x))]
     """
     expression = unbounded(expression, ranges)
     logs = {log: sp.Dummy() for log in sp.ordered(expression.atoms(sp.log))}
@@ -142,7 +127,7 @@ def without_logs(expression: sp.Expr, ranges: Ranges, root: int) -> sp.Expr | No
     back = {name: log for log, name in logs.items()}
     side, *others = signs(bottom.xreplace(back)) - {0} or {0}
     if others or _terms(top) > MOST_TERMS:
-        return None
+        return
     rest, gathered = sp.S.Zero, defaultdict(list)
     for term in sp.Add.make_args(sp.expand(side * top)):
         name = next((name for name in reversed(back) if term.has(name)), sp.S.One)
@@ -151,10 +136,12 @@ def without_logs(expression: sp.Expr, ranges: Ranges, root: int) -> sp.Expr | No
             gathered[weight].append((back[name].args[0], times))
         else:
             rest += term.xreplace(back)
-    for weight, powers in gathered.items():
-        k = root * max(abs(times) for _, times in powers)
-        rest += weight * k * (1 - sp.prod(sp.factor(u) ** (-times / k) for u, times in powers))
-    return rest if gathered else None
+    for root in (1, 2) if gathered else ():
+        bound = rest
+        for weight, powers in gathered.items():
+            k = root * max(abs(times) for _, times in powers)
+            bound += weight * k * (1 - sp.prod(sp.factor(u) ** (-n / k) for u, n in powers))
+        yield bound
 
 
 def log_ratios(expression: sp.Expr, ranges: Ranges) -> Iterator[sp.Expr]:
@@ -168,6 +155,23 @@ def log_ratios(expression: sp.Expr, ranges: Ranges) -> Iterator[sp.Expr]:
         ):
             logs = [sum(power * sp.log(base) for base, power in part) for part in (top, bottom)]
             yield side * (logs[0] - logs[1])
+
+
+def power_mean(base: sp.Expr, gamma: sp.Expr, ranges: Ranges) -> dict[sp.Expr, sp.Expr]:
+    """The weight c of each x, if `base` is a sum of terms c·x^(1/γ) with c, x, γ > 0; or {}."""
+    weights: dict[sp.Expr, sp.Expr] = {}
+    for term in sp.Add.make_args(sp.expand_mul(base, deep=False)):
+        c, x = sp.S.One, sp.S.One
+        for factor in sp.Mul.make_args(term):
+            b, power = factor.as_base_exp()
+            whole = sp.cancel(power * gamma)
+            if whole.is_Integer and not power.is_integer:
+                x *= b**whole
+            else:
+                c *= factor
+        weights[x] = weights.get(x, 0) + c
+    positive = (by_signs(e, ranges, True) for e in (gamma, *weights, *weights.values()))
+    return weights if set(weights) != {1} and all(positive) else {}
 
 
 def _split_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:

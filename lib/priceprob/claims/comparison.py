@@ -16,7 +16,7 @@ from priceprob.claims.expressions import (
     in_order,
     written_out,
 )
-from priceprob.claims.points import NoValue, Point, Undefined, brief, points, suggested
+from priceprob.claims.points import NoValue, Point, brief, points
 from priceprob.claims.prover import Prover
 
 FEW, MANY = 7, 150
@@ -24,7 +24,7 @@ FEW, MANY = 7, 150
 
 
 class Comparison:
-    """The claim that left =, ≤ or < right. `has_value` once both sides have one at some point.
+    """The claim that left =, ≠, ≤ or < right. `has_value` once both sides have one at some point.
 
     >>> x = sp.Symbol("x", positive=True)
     >>> Comparison(x**2, "<", x, {x: (0, 1)}).decide()
@@ -50,7 +50,8 @@ class Comparison:
         obstacle = self._one_sided(first) if self.relation == "=" else self._undefined()
         if not obstacle and self._is_proved():
             return
-        self._search(suggested(self.ranges, self.prover.suggestions))
+        for values in self.prover.suggestions:
+            self._search(points(self.ranges, 1, values))
         self._search(points(self.ranges, MANY))
         raise Undecided(obstacle or "no proof was found, and no values that break it")
 
@@ -59,7 +60,7 @@ class Comparison:
         if gap.is_number and algebra.signs(gap) <= SIGNS[self.relation]:
             return True
         if self.relation != "=":
-            return proves(gap, ranges, self.relation == "<")
+            return proves(gap, ranges, strictly=self.relation != "≤")
         if algebra.cancels(gap):
             return True
         self._search(points(ranges, 4 * FEW))  # a fault in sympy's simplify may show here
@@ -80,14 +81,10 @@ class Comparison:
     def _one_sided(self, candidates: Iterable[Point]) -> str:
         """At which of these points just one side lacks a value; or "" if at none."""
         for point in candidates:
-            lacking = []
-            for name, side in (("left", self.left), ("right", self.right)):
-                try:
-                    point(side)
-                except NoValue as why:
-                    lacking += [name] if isinstance(why, Undefined) else []
-            if len(lacking) == 1:
-                return f"{self._place(point)}the {lacking[0]} side has no value. Give `where`"
+            left, right = (point.has_value(side) is False for side in (self.left, self.right))
+            if left != right:
+                lacking = "left" if left else "right"
+                return f"{_place(point)}the {lacking} side has no value. Give `where`"
         return ""
 
     def _search(self, candidates: Iterable[Point]) -> None:
@@ -99,22 +96,23 @@ class Comparison:
                 if (sign := self._sign(point)) not in SIGNS[self.relation]:
                     left, right = map(brief, sides)
                     shown = f"the left side is {left} and the right side is {right}"
-                    if sign and left == right:
+                    if sign == 0:
+                        shown = f"the two are equal, at {left}"
+                    elif left == right:
                         shown += f", but right − left is {brief(point(self.gap))}"
-                    raise Counterexample(self._place(point) + shown)
+                    raise Counterexample(_place(point) + shown)
 
     def _sign(self, point: Point) -> int:
         """The sign of right − left. Intervals cannot show a tie, which breaks <; algebra can."""
         try:
             return point.sign(self.gap)
         except NoValue:
-            tie = self.relation == "<" and not self.gap.has(*SERIES)
+            tie = 0 not in SIGNS[self.relation] and not self.gap.has(*SERIES)
             if tie and algebra.simplifies(self.gap.xreplace(sp.sympify(point.unknowns))):
                 return 0
             raise
 
-    def _place(self, point: Point) -> str:
-        used = sp.Tuple(self.left, self.right, *self.ranges.values())
-        shown = [x for x in point.unknowns if used.has(x) or x not in self.ranges]
-        values = ", ".join(f"{x} = {point.unknowns[x]}" for x in sorted(shown, key=str))
-        return f"at {values} " if values else ""
+
+def _place(point: Point) -> str:
+    values = ", ".join(f"{x} = {point.unknowns[x]}" for x in sorted(point.unknowns, key=str))
+    return f"at {values} " if values else ""

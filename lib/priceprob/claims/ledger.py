@@ -106,16 +106,6 @@ def source_code(part: Part) -> str:
     return text[text.index(f"def {part.check.__name__}") :]
 
 
-def unbroken(part: Part) -> list[str]:
-    """The hypotheses of a counterexample at which its check does not stop when they are broken."""
-    attempts = {name: _attempt(part, arguments, 0) for name, arguments in part.breaks.items()}
-    return [
-        name
-        for name, (failure, steps) in attempts.items()
-        if not isinstance(failure, Refuted) or steps.heading != name
-    ]
-
-
 def verify_part(part: Part, seed: int) -> Row:
     """Run the check of one part, and then its foil. The verdict is what the steps show."""
     row: Row = {
@@ -136,7 +126,9 @@ def verify_part(part: Part, seed: int) -> Row:
         rejected = isinstance(foil_failure, Refuted)
         line = _rejection(part.foil, foil_steps, steps) if rejected else foil_steps.lines[-1]
         row |= {"foil": part.foil.statement, "foil_rejected": rejected, "foil_step": line}
-    if part.evidence == "exact" and "exact" not in steps.evidence and not failure:
+    partly_unseen = part.evidence == "symbolic" and "unseen" in steps.evidence
+    wholly_unseen = part.evidence == "exact" and steps.evidence == {"unseen"}
+    if (partly_unseen or wholly_unseen) and not failure:
         steps.note("This counts as numerical: `require` cannot see whether floats were used.")
         row["evidence"] = "numerical"
     if isinstance(failure, Counterexample) and part.aim == "holds" and part.evidence != "simulated":

@@ -103,67 +103,32 @@ class Claim:
         return worst(part.aim for part in self.parts)
 
     def part(
-        self,
-        name: str,
-        statement: str,
-        *,
-        evidence: Evidence,
-        covers: str,
-        foil: Foil | None = None,
-        proof: str | None = None,
+        self, name: str, statement: str, *, covers: str, aim: Verdict = "holds", **details: Any
     ) -> Callable[[Check], Check]:
-        """Add a part that holds. Its check is the decorated function.
+        """Add a part that holds, with the `details` of a `Part`: evidence, covers, foil and proof.
 
-        The check takes a `Steps`. What the part asserts stands in the defaults of its keyword
-        arguments, so that the foil runs the very same code with other values.
+        Its check is the decorated function, which takes a `Steps`. What the part asserts stands in
+        the defaults of its keyword arguments, so that the foil runs the same code on other values.
         """
-        return self._adding(
-            lambda check: Part(name, statement, "holds", evidence, covers, check, foil, proof)
-        )
 
-    def misprint(
-        self,
-        name: str,
-        statement: str,
-        *,
-        evidence: Evidence,
-        covers: str,
-        foil: Foil | None = None,
-    ) -> Callable[[Check], Check]:
-        """Add a part that is right but for a printed value, which `Steps.misprint` shows up."""
-        return self._adding(
-            lambda check: Part(name, statement, "misprinted", evidence, covers, check, foil)
-        )
+        def add(check: Check) -> Check:
+            self.parts.append(Part(name, statement, aim, covers=covers, check=check, **details))
+            return check
 
-    def counterexample(
-        self,
-        name: str,
-        statement: str,
-        *,
-        evidence: Evidence,
-        covers: str,
-        foil: Foil | None = None,
-        breaks: Mapping[str, Arguments],
-        proof: str | None = None,
-    ) -> Callable[[Check], Check]:
-        """Add a `statement` that is false. The decorated function checks the counterexample.
+        return add
+
+    def misprint(self, name: str, statement: str, **details: Any) -> Callable[[Check], Check]:
+        """Add a `part` that is right but for a printed value, which `Steps.misprint` shows up."""
+        return self.part(name, statement, aim="misprinted", **details)
+
+    def counterexample(self, name: str, statement: str, **details: Any) -> Callable[[Check], Check]:
+        """Add a `part` whose statement is false. The decorated function checks the counterexample.
 
         It shows that the example meets each `Steps.hypothesis` named in `breaks`, and then, in
         `Steps.contradiction`, that the conclusion fails.
         """
-        return self._adding(
-            lambda check: Part(
-                name, statement, "false-as-stated", evidence, covers, check, foil, proof, breaks
-            )
-        )
+        return self.part(name, statement, aim="false-as-stated", **details)
 
     def open_part(self, name: str, statement: str) -> None:
         """Add a part that we can neither prove nor refute."""
         self.parts.append(Part(name, statement, "open"))
-
-    def _adding(self, part: Callable[[Check], Part]) -> Callable[[Check], Check]:
-        def add(check: Check) -> Check:
-            self.parts.append(part(check))
-            return check
-
-        return add

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, lru_cache, reduce
+from functools import lru_cache, reduce
 from itertools import count, cycle, islice, repeat
 from operator import add, mul, sub
 from random import Random
@@ -12,12 +12,14 @@ from typing import Any
 import sympy as sp
 from mpmath import mpf, nstr
 from mpmath.ctx_iv import MPIntervalContext
-from sympy.core.assumptions import assumptions
+from sympy.core.assumptions import check_assumptions
+from sympy.core.function import AppliedUndef
 
 from priceprob.claims.expressions import SERIES, UNKNOWNS, Ranges, outermost
 
 type Value = Any
 """A `Fraction`, or an interval of mpmath's that is sure to contain the value."""
+type Values = Mapping[sp.Expr, Fraction]
 
 INTERVALS = MPIntervalContext()
 INTERVALS.dps = 100
@@ -26,6 +28,7 @@ SIZES = [*(s for n in WHOLE for s in (n, 1 / n)), Fraction(1)]
 SIZES += [Fraction(0), *(-size for size in SIZES)]
 LARGEST = 10**5
 """Of an exponent, or the argument of a special function. Larger ones take too long."""
+_meets_assumptions = lru_cache(10_000)(check_assumptions)
 
 
 class NoValue(Exception):
@@ -47,10 +50,7 @@ class Point:
     """
 
     def __init__(
-        self,
-        ranges: Ranges | None = None,
-        sizes: Iterable[Fraction] = (),
-        given: Mapping[sp.Expr, Fraction] | None = None,
+        self, ranges: Ranges | None = None, sizes: Iterable = (), given: Values | None = None
     ) -> None:
         self.ranges, self.sizes, self.given = ranges or {}, iter(sizes), given or {}
         self.unknowns: dict[sp.Expr, Fraction] = {}
@@ -70,18 +70,22 @@ class Point:
             return bool(value > 0) - bool(value < 0)
         raise NoValue
 
-    def has_value(self, expression: sp.Expr) -> bool:
-        """Whether `expression` is sure to be a real number here."""
-        with suppress(NoValue):
+    def has_value(self, expression: sp.Expr) -> bool | None:
+        """Whether `expression` is a real number here, or None if intervals cannot tell."""
+        try:
             return self(expression) is not None
-        return False
+        except NoValue as why:
+            return False if isinstance(why, Undefined) else None
 
     def _evaluate(self, e: Any) -> Value:
         match e:
             case sp.Rational():
                 return Fraction(e.p, e.q)
-            case _ if isinstance(e, (*UNKNOWNS, sp.Derivative)):
+            case _ if isinstance(e, UNKNOWNS):
                 return self._unknown(e)
+            case sp.Derivative(expr=AppliedUndef() as f) if set(e.variables) <= set(f.args):
+                places = sorted(map(f.args.index, e.variables))
+                return self(sp.Function(f"∂{places}{f.name}")(*f.args))
             case sp.Add() | sp.Mul():
                 return reduce(add if e.is_Add else mul, _alike([self(x) for x in e.args]))
             case sp.Pow() | sp.exp():
@@ -154,15 +158,20 @@ class Point:
         function, arguments = _application(x)
         for argument in arguments:
             self(argument)
-        values: Iterable[Fraction] = (self._placed(x, s) for s in islice(self.sizes, len(SIZES)))
-        if x in self.given:
-            values = [self.given[x]]
+        drawn = (self._placed(x, size) for size in islice(self.sizes, len(SIZES)))
+        values = [self.given[x]] if x in self.given else drawn
         for other, value in list(self.unknowns.items()) if arguments else ():
             like, others = _application(other)
             if function == like and not any(map(self.sign, arguments, others, strict=True)):
                 values = [value]
-        self.unknowns[x] = self._fitting(x, values)
-        return self.unknowns[x]
+        low, high = self.ranges.get(x, (-sp.oo, sp.oo))
+        for value in values:
+            number = sp.Rational(value)
+            above = low == -sp.oo or self.sign(number, low) > 0
+            below = high == sp.oo or self.sign(number, high) < 0
+            if above and below and _meets_assumptions(number, x):
+                return self.unknowns.setdefault(x, value)
+        raise NoValue
 
     def _placed(self, x: sp.Expr, size: Fraction) -> Fraction:
         """The value in x's range that a size stands for."""
@@ -176,18 +185,8 @@ class Point:
             size = high - abs(size)
         return Fraction(round(size)) if x.is_integer else size
 
-    def _fitting(self, x: sp.Expr, values: Iterable[Fraction]) -> Fraction:
-        low, high = self.ranges.get(x, (-sp.oo, sp.oo))
-        for value in values:
-            number = sp.Rational(value)
-            above = low == -sp.oo or self.sign(number, low) > 0
-            below = high == sp.oo or self.sign(number, high) < 0
-            if above and below and _allows(_facts(x), number):
-                return value
-        raise NoValue
 
-
-def points(ranges: Ranges, tries: int) -> Iterator[Point]:
+def points(ranges: Ranges, tries: int, given: Values | None = None) -> Iterator[Point]:
     """Points in the ranges: with all sizes different, then all alike, and then at random."""
     rng = Random(0)
     orders = [cycle(SIZES), *(repeat(Fraction(size)) for size in (1, 2, 0.5, 0, -1))]
@@ -195,14 +194,7 @@ def points(ranges: Ranges, tries: int) -> Iterator[Point]:
     orders += repeat((rng.choice(SIZES) for _ in count()), tries)
     for sizes in orders[:tries]:
         with suppress(NoValue):
-            yield Point(ranges, sizes)
-
-
-def suggested(ranges: Ranges, suggestions: Iterable[Mapping[sp.Expr, Fraction]]) -> Iterator[Point]:
-    """The points with these values that lie in the ranges."""
-    for values in suggestions:
-        with suppress(NoValue):
-            yield Point(ranges, cycle(SIZES), values)
+            yield Point(ranges, sizes, given)
 
 
 def interval(value: Value) -> Value:
@@ -219,6 +211,16 @@ def nearby(value: Value) -> Fraction:
     if not abs(value) < 1e300:
         raise NoValue
     return Fraction(f"{float(value.mid):.12g}")
+
+
+def bounds(constant: sp.Expr) -> tuple[sp.Rational, sp.Rational]:
+    """Two short fractions between which `constant` lies. One with an unknown has `NoValue`."""
+    value = interval(Point()(constant))
+    middle = nearby(value)
+    slack = abs(middle) / 10**10
+    if not interval(middle - slack) <= value <= interval(middle + slack):
+        raise NoValue
+    return sp.Rational(middle - slack), sp.Rational(middle + slack)
 
 
 def brief(value: Value) -> str:
@@ -242,19 +244,4 @@ def _application(x: sp.Expr) -> tuple[Any, tuple[sp.Expr, ...]]:
     """The unknown function of which `x` is a value, and its arguments. A symbol has none."""
     if isinstance(x, sp.Indexed):
         return (x.base, x.rank), x.indices
-    if isinstance(x, sp.Derivative):
-        f = x.expr
-        if not (isinstance(f, UNKNOWNS) and set(x.variables) <= set(f.args)):
-            raise NoValue
-        return (f.func, sorted(map(f.args.index, x.variables))), f.args
     return (x.func, len(x.args)), x.args
-
-
-@cache
-def _allows(facts: frozenset[tuple[str, bool]], value: sp.Rational) -> bool:
-    return all(getattr(value, f"is_{fact}") == truth for fact, truth in facts)
-
-
-@lru_cache(1000)
-def _facts(x: sp.Expr) -> frozenset[tuple[str, bool]]:
-    return frozenset((x.assumptions0 if x.is_Symbol else assumptions(x)).items())

@@ -8,14 +8,12 @@ import sympy as sp
 
 from priceprob.claims import algebra
 from priceprob.claims.expressions import SERIES, SIGNS, Ranges, Undecided, conditions
-from priceprob.claims.points import NoValue, Point, points, suggested
+from priceprob.claims.points import NoValue, Point, points
 
 EFFORT = 300
 """How many goals one step may try. One on which z3 gives up counts as a fifth of them."""
 DEPTH = 4
 """How many times over a goal may give way to others."""
-ROUNDS = 12
-"""How often z3 is asked about the step's own goal, with closer bounds each time."""
 TRIES = 24
 """At how many points a goal must hold, before a proof of it is sought."""
 SMOOTH = (sp.Symbol, sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.sin, sp.cos)
@@ -27,7 +25,6 @@ class Prover:
     def __init__(self) -> None:
         self.effort = EFFORT
         self.suggestions: list[dict[sp.Expr, Fraction]] = []
-        self.answers: dict[tuple, bool] = {}
 
     def obstacle(self, needs: Iterable[tuple[sp.Expr, str]], ranges: Ranges) -> str:
         """The first of these `conditions` that cannot be proved, in words, or "" if all can."""
@@ -43,21 +40,13 @@ class Prover:
         return ""
 
     def proves(self, goal: sp.Expr, ranges: Ranges, strictly: bool, depth: int = DEPTH) -> bool:
-        """Whether `goal`, which has a value throughout the ranges, is proved > 0, or ≥ 0."""
-        key = (goal, tuple(ranges.items()), strictly, depth)
-        if key not in self.answers:
-            self.effort -= 1
-            plausible = self.effort > 0 and not _breaks(goal, points(ranges, TRIES), strictly)
-            self.answers[key] = plausible and any(self._attempts(goal, ranges, strictly, depth))
-        return self.answers[key]
-
-    def _follows(self, goal: sp.Expr | None, ranges: Ranges, strictly: bool, depth: int) -> bool:
-        """As `proves`, for a goal that may lack a value."""
+        """Whether `goal` is proved to have a value throughout the ranges that is > 0, or ≥ 0."""
+        self.effort -= 1
         return (
-            goal is not None
+            self.effort > 0
             and not _breaks(goal, points(ranges, TRIES), strictly)
             and not self.obstacle(conditions(goal), ranges)
-            and self.proves(goal, ranges, strictly, depth)
+            and any(self._attempts(goal, ranges, strictly, depth))
         )
 
     def _attempts(
@@ -66,35 +55,28 @@ class Prover:
         """Whether each method proves the goal, the cheapest first."""
         yield algebra.by_signs(goal, ranges, strictly)
         if depth and goal.has(*SERIES):
-            yield self._follows(algebra.unbounded(goal, ranges).doit(), {}, strictly, depth - 1)
+            yield self.proves(algebra.unbounded(goal, ranges).doit(), {}, strictly, depth - 1)
         if depth and goal.has(sp.log):
-            for root in (1, 2):
-                yield self._follows(algebra.without_logs(goal, ranges, root), {}, strictly, 0)
-        yield (answer := self._by_z3(goal, ranges, strictly, 1)) is True
+            for bound in algebra.without_logs(goal, ranges):
+                yield self.proves(bound, {}, strictly, 0)
+        yield (answer := self._by_z3(goal, ranges, strictly)) is True
         if depth and answer is None:
             for ratio in algebra.log_ratios(goal, ranges):
-                yield self._follows(ratio, ranges, strictly, depth - 1)
+                yield self.proves(ratio, ranges, strictly, depth - 1)
             yield self._by_slopes(goal, ranges, strictly, depth - 1)
-        if depth == DEPTH and answer is None:
-            yield self._by_z3(goal, ranges, strictly, ROUNDS) is True
 
-    def _by_z3(self, goal: sp.Expr, ranges: Ranges, strictly: bool, rounds: int) -> bool | None:
+    def _by_z3(self, goal: sp.Expr, ranges: Ranges, strictly: bool) -> bool | None:
         """Whether the goal holds, or None if z3 can neither prove it nor suggest where it fails."""
-        from priceprob.claims.solver import Problem, power_mean  # a page fetches z3 only now
+        from priceprob.claims.solver import Problem  # a page fetches z3 only now
 
-        has_means = any(power_mean(*power.args) for power in goal.atoms(sp.Pow))
+        has_means = any(algebra.power_mean(*power.args, ranges) for power in goal.atoms(sp.Pow))
         for means in (True, False) if has_means else (False,):
             try:
-                problem = Problem(goal, ranges, strictly, means)
-                for _ in range(1 if means else rounds):
-                    known = len(problem.facts)
-                    if (values := problem.solve()) is None:
-                        return True
-                    if _breaks(goal, suggested(ranges, [values]), strictly):
-                        self.suggestions.append(values)
-                        return False
-                    if len(problem.facts) == known:
-                        break
+                if (values := Problem(goal, ranges, strictly, means).solve()) is None:
+                    return True
+                if _breaks(goal, points(ranges, 1, values), strictly):
+                    self.suggestions.append(values)
+                    return False
             except Undecided:
                 self.effort -= EFFORT // 5
         return None
@@ -108,7 +90,7 @@ class Prover:
                 continue
             low, high, closed = algebra.span(x, ranges)
             others = {y: ends for y, ends in ranges.items() if y != x}
-            if closed and not self._follows(goal.subs(x, low), others, strictly, depth):
+            if closed and not self.proves(goal.subs(x, low), others, strictly, depth):
                 continue
             plain = (sp.S.Zero, sp.S.One, sp.S.Half)
             inner = [a for a in plain if not ((a - low) * (high - a)).is_extended_negative]
@@ -149,9 +131,9 @@ class Prover:
             if self.obstacle(smooth, piece):
                 return False
         least = goal.subs(x, anchor)
-        steep = strictly and len(pieces) == 1 and not self._follows(least, ranges, True, depth)
-        return self._follows(least, ranges, strictly and not steep, depth) and all(
-            self._follows(slope, piece, steep, depth) for _, _, slope, piece in pieces
+        steep = strictly and len(pieces) == 1 and not self.proves(least, ranges, True, depth)
+        return self.proves(least, ranges, strictly and not steep, depth) and all(
+            self.proves(slope, piece, steep, depth) for _, _, slope, piece in pieces
         )
 
 

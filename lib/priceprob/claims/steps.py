@@ -18,8 +18,8 @@ class Steps:
     """A derivation, a line for each step. `rng` is the only source of chance that a check has.
 
     `verdict` is what the steps so far show, and `hypotheses` names those that they have met.
-    `held` has the text of each step that held, and `evidence` the kinds of evidence among them.
-    `failed` has the text of the step that did not, and the reason if one is known.
+    `held` has the text of each step that held, and `evidence` their kinds, which is "unseen" for
+    `require`. `failed` has the text of the step that did not, and the reason if one is known.
     """
 
     def __init__(self, seed: int) -> None:
@@ -47,8 +47,7 @@ class Steps:
             )
         if not holds:
             self._stop(Refuted(), text)
-        self.held.append(text)
-        self._write("✓", text)
+        self._hold(text, "unseen")
 
     def equal(self, ours: Any, claimed: Any, text: str, where: Ranges | None = None) -> None:
         """Assert an identity between two exact expressions, or two lists of them."""
@@ -70,19 +69,15 @@ class Steps:
         gaps = np.abs(np.subtract(ours, claimed))
         if np.size(gaps) == 0:
             raise InputError("there is nothing to compare in an empty array")
-        self.evidence.add("numerical")
         if not np.all(gaps <= within):
             self._stop(Refuted(), text, f"It is off by {float(np.max(gaps)):.3g}")
-        self.require(True, text)
+        self._hold(text, "numerical")
 
     def beside(self, name: str, ours: Any, paper: Any, *, misprint: bool = False) -> None:
         """Print our exact value beside the paper's. They must agree, or differ if `misprint`."""
         text = f"{name} = {ours} (paper: {paper}{', a misprint' if misprint else ''})"
-        if misprint:
-            self._differ(ours, paper, text)
-            self.verdict = worst([self.verdict, "misprinted"])
-        else:
-            self.equal(ours, paper, text)
+        self._compare(ours, "≠" if misprint else "=", paper, text, None)
+        self.verdict = worst([self.verdict, "misprinted" if misprint else "holds"])
 
     @contextmanager
     def hypothesis(self, name: str) -> Iterator[None]:
@@ -111,29 +106,20 @@ class Steps:
         self.lines.append(f"{mark} {self.heading}: {text}" if self.heading else f"{mark} {text}")
 
     def _compare(self, left: Any, relation: str, right: Any, text: str, where: Any) -> None:
+        pairs = [(exactly(a), exactly(b)) for a, b in _pairs(left, right)]
         try:
-            for pair in _pairs(left, right):
-                self._decide(pair[0], relation, pair[1], where or {})
+            for a, b in pairs:
+                Comparison(a, relation, b, where or {}).decide()
         except Refuted as failure:
             self._stop(failure, text, f"It fails: {failure}")
         except Undecided as doubt:
             self._stop(doubt, text, f"Not decided: {doubt}")
-        self.require(True, text)
+        self._hold(text, "symbolic" if sp.Tuple(*pairs).has(*UNKNOWNS) else "exact")
 
-    def _differ(self, left: Any, right: Any, text: str) -> None:
-        try:
-            self._decide(left, "=", right, {})
-        except Refuted:
-            self.require(True, text)
-        except Undecided as doubt:
-            self._stop(doubt, text, f"Not decided: {doubt}")
-        else:
-            self._stop(Refuted(), text, "It fails: the two are equal, so no misprint is left")
-
-    def _decide(self, left: Any, relation: str, right: Any, where: Ranges) -> None:
-        sides = sp.Tuple(exactly(left), exactly(right))
-        self.evidence |= {"exact", "symbolic"} if sides.has(*UNKNOWNS) else {"exact"}
-        Comparison(sides[0], relation, sides[1], where).decide()
+    def _hold(self, text: str, evidence: str) -> None:
+        self.held.append(text)
+        self.evidence.add(evidence)
+        self._write("✓", text)
 
     def _stop(self, failure: Exception, text: str, why: str = "") -> NoReturn:
         self.failed = text, why

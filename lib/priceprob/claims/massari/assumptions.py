@@ -1,31 +1,20 @@
 """Massari's assumptions A0–A5: the steps that check each of them, and ways to break each."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 from typing import Any
 
 import sympy as sp
 
 from priceprob.claims import Steps
-from priceprob.claims.massari.economies import A, Utility, spell
+from priceprob.claims.massari.economies import A, C, Utility, spell
 from priceprob.claims.massari.unknown import BETA
 from priceprob.market import exact
 from priceprob.market.beliefs import IID, Belief, Path
 from priceprob.market.exact import Number, Numbers
 
-C = sp.Symbol("c", positive=True)
 APART = sp.Rational(1, 20)
-
-
-def crra(gamma: Number) -> Utility:
-    """1/u′ = c^γ, for constant relative risk aversion."""
-    return lambda c: c ** sp.sympify(gamma)
-
-
-def cubic(c: Number) -> Number:
-    """1/u′ for a utility that is not log, but has f(c) + f(1 − c) = 1 as log has."""
-    return 2 * c - 3 * c**2 + 2 * c**3
 
 
 @dataclass(frozen=True)
@@ -60,7 +49,8 @@ class Economy:
 
     def meets_a0_to_a4(self, steps: Steps) -> None:
         with steps.hypothesis("A0"):
-            steps.require(isinstance(self.beliefs, Collection), "the traders are finitely many")
+            traders = len(list(islice(self.beliefs, len(self.shares) + 1)))
+            steps.equal(traders, len(self.shares), "the traders are finitely many")
         with steps.hypothesis("A1"):
             steps.equal([f(sp.S.Zero) for f in self.utilities], 0, "each 1/u′ is 0 at 0")
             rises = [rise for f in self.utilities for rise in _rises(f)]

@@ -3,8 +3,18 @@
 import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
-from priceprob.claims.massari.assumptions import Economy, crra, cubic
-from priceprob.claims.massari.economies import HALF, THIRD, A, B, coin, positives, spell
+from priceprob.claims.massari.assumptions import Economy
+from priceprob.claims.massari.economies import (
+    HALF,
+    THIRD,
+    A,
+    B,
+    coin,
+    crra,
+    cubic,
+    positives,
+    spell,
+)
 from priceprob.claims.massari.unknown import GAMMA
 from priceprob.market import exact
 from priceprob.market.beliefs import IID, Markov, paths
@@ -42,8 +52,9 @@ def undecided_without_gain(steps: Steps, economy: Economy = QUIET, state: int = 
     steps.note("Two Markov beliefs are fair, except after b: then P(a) is 1/3 or 2/3.")
     economy.meets_a0_to_a5(steps, event=(B, B))
     gamma, _ = economy.meets_crra(steps)
-    steps.require(
-        all(p(history) == p(history[-1:]) for p in beliefs for history in paths(2, 3)),
+    steps.equal(
+        [p(history) for p in beliefs for history in paths(2, 3)],
+        [p(history[-1:]) for p in beliefs for history in paths(2, 3)],
         "both forecasts depend on the last state alone, so two dates stand for all",
     )
     q, starts = exact.crra_prices(beliefs, prior, gamma), [(state,), (state, state)]

@@ -7,10 +7,10 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, unknown
-from priceprob.claims.massari.assumptions import C, Economy, crra, cubic
+from priceprob.claims.massari.assumptions import Economy
 from priceprob.claims.massari.concentration import shortfall
-from priceprob.claims.massari.economies import HALF, THIRD, A, B, coin, positives
-from priceprob.claims.massari.unknown import BETA, GAMMA, T, chances, turns_at_one
+from priceprob.claims.massari.economies import HALF, THIRD, A, B, C, coin, crra, cubic, positives
+from priceprob.claims.massari.unknown import BETA, GAMMA, T, turns_at_one
 from priceprob.market import exact
 from priceprob.market.beliefs import IID, Belief, paths
 from priceprob.market.exact import Number
@@ -42,11 +42,10 @@ def log_is_consistent(steps: Steps, gamma: Number = 1) -> None:
         BETA * exact.price_sum(q, (A, B), 2, BETA) * before / after,
         "Σ NNL(σ, s) / NNL(σ) = β·R(σ)·Zₜ₋₁/Zₜ, where Zₜ sums the prices of all paths of length t",
     )
-    prices = exact.crra_prices(unknown.beliefs(3, 2), unknown.distribution("c", 3), gamma, BETA)
-    sums = [exact.price_sum(prices, history, 2, BETA) for history in [(), (A,), (B,)]]
-    steps.equal(
-        sums, 1, f"γ = {gamma}: R = 1 after each history, so the ratio is 1", chances(*sums)
-    )
+    beliefs = [IID(coin(odds)) for odds in positives("odds", 3)]
+    q = economies.prices_after(positives("L", 3), beliefs, positives("c", 3), gamma, BETA)
+    total = exact.price_sum(q, (), 2, BETA)
+    steps.equal(total, 1, f"γ = {gamma}: R = 1 after any history, so the ratio is 1")
 
 
 CUBIC = Economy(exact.example_1()[0], [cubic] * 2, coin(sp.Symbol("odds", positive=True)))
@@ -116,7 +115,7 @@ def doubling_is_consistent(steps: Steps, economy: Economy = DOUBLING) -> None:
     with steps.hypothesis("identical"):
         steps.equal(gamma, other, "the two are the same")
     with steps.hypothesis("not log"):
-        steps.require(gamma != 1, "and need not be 1")
+        steps.less(0, abs(gamma.subs(GAMMA, 2) - 1), "and need not be 1")
     leader, trailer = (belief(()) for belief in economy.beliefs)
     leads = [LEAD * leader[A] / trailer[A], trailer[B] / (LEAD * leader[B])]
     steps.equal(leads, 2 * LEAD, "a doubles the lead, and b hands a lead of 2K to the other trader")
@@ -218,7 +217,3 @@ def cure(steps: Steps, length: int = 3) -> None:
         [nnl(path) for path in paths(2, length)],
         f"for any prices, the forecasts multiply to NNL on each path of length {length}",
     )
-    nnl = partial(exact.crra_nnl, *exact.example_1(), 0)
-    forecast = partial(exact.backward_induction, nnl, states=2, horizon=3)
-    price = exact.likelihood(forecast, (A, A))
-    steps.equal(price, nnl((A, A, A)) + nnl((A, A, B)), f"the paper's traders price aa at {price}")

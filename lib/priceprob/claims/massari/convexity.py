@@ -4,8 +4,7 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, unknown
-from priceprob.claims.massari.assumptions import C, crra, cubic
-from priceprob.claims.massari.economies import HALF, THIRD, A, coin, positives
+from priceprob.claims.massari.economies import HALF, THIRD, A, C, coin, crra, cubic, positives
 from priceprob.claims.massari.unknown import GAMMA, turns_at_one
 from priceprob.market import exact
 from priceprob.market.beliefs import IID, Path
@@ -22,9 +21,7 @@ PROP_5 = Claim(
 )
 
 
-def revealing_sum(
-    prior: list[Number], utilities: list[economies.Utility], common: Number
-) -> Number:
+def revealing_sum(prior: Numbers, utilities: list[economies.Utility], common: Number) -> Number:
     """R, if all give state 0 the probability `common` and trader i gives the rest to state i."""
     traders, marginals = range(len(prior)), economies.marginals(utilities)
 
@@ -48,11 +45,8 @@ def revealing_sum(
     ),
 )
 def only_log(steps: Steps, f: economies.Utility = lambda c: c) -> None:
-    prior, utilities, common = (
-        positives("c", 3),
-        unknown.utilities(3),
-        sp.Symbol("p", positive=True),
-    )
+    prior, utilities = positives("c", 3), unknown.utilities(3)
+    common = sp.Symbol("p", positive=True)
     steps.note("If all give one state p, nobody trades on it, and SNNL gives it p/R.")
     steps.note("Convexity needs R = 1. Let each put nearly all the rest on a state of its own.")
     total = sum(f(c) / f(1) for f, c in zip(utilities, prior, strict=True))
@@ -137,9 +131,6 @@ def outside_the_hull(
     value = sp.radsimp(sp.expand(forecast(2)[A])).expand()
     steps.equal(round(100 * value), 21, f"γ = 2: SNNL(a) = {value} (paper: about 0.21)")
     convex = [gamma for gamma in (0, 1, 2) if exact.is_convex(forecast(gamma), rows)]
-    steps.require(convex == [1], f"by Definition 7, of these three only γ in {convex} is convex")
-    inside, outside = (forecast(1, [c, 1 - c]) for c in (THIRD, -THIRD))
-    steps.require(
-        exact.is_convex(inside, rows) and not exact.is_convex(outside, rows),
-        "at γ = 1 it is convex with unequal shares too, but not with a negative one",
-    )
+    steps.equal(convex, [1], f"by Definition 7, of these three only γ in {convex} is convex")
+    convex = [c for c in (THIRD, -THIRD) if exact.is_convex(forecast(1, [c, 1 - c]), rows)]
+    steps.equal(convex, [THIRD], "so it is with unequal shares, but not with a negative one")

@@ -15,6 +15,7 @@ Utility = Callable[[Number], Number]
 
 A, B = 0, 1
 HALF, THIRD = sp.Rational(1, 2), sp.Rational(1, 3)
+C = sp.Symbol("c", positive=True)
 
 
 def spell(path: Path) -> str:
@@ -29,6 +30,16 @@ def spell(path: Path) -> str:
 def positives(name: str, count: int) -> list[Number]:
     """Positive symbols: name1, name2 and so on."""
     return list(sp.symbols(f"{name}1:{count + 1}", positive=True))
+
+
+def crra(gamma: Number) -> Utility:
+    """1/u′ = c^γ, for constant relative risk aversion."""
+    return lambda c: c ** sp.sympify(gamma)
+
+
+def cubic(c: Number) -> Number:
+    """1/u′ for a utility that is not log, but has f(c) + f(1 − c) = 1 as log has."""
+    return 2 * c - 3 * c**2 + 2 * c**3
 
 
 def marginals(utilities: Sequence[Utility]) -> list[Utility]:

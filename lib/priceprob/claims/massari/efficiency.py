@@ -7,8 +7,8 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, staircase, unknown
-from priceprob.claims.massari.assumptions import Economy, crra, cubic
-from priceprob.claims.massari.economies import HALF, THIRD, A, B, coin, positives
+from priceprob.claims.massari.assumptions import Economy
+from priceprob.claims.massari.economies import HALF, THIRD, A, B, coin, crra, cubic, positives
 from priceprob.claims.massari.unknown import BETA, GAMMA, T, turns_at_one
 from priceprob.market import exact
 from priceprob.market.beliefs import IID, Path, paths
@@ -173,9 +173,8 @@ def log_is_bayes(steps: Steps, gamma: Number = 1) -> None:
     with steps.misprint():
         printed = gap(*exact.example_1(), HALF)
         steps.less(0, printed, f"at γ = 1/2 each ab adds {float(printed):.3f} to ln(BMA/SNNL)")
-    steps.equal(gap(*exact.example_1(), gamma), 0, f"at γ = {gamma} it adds nothing")
-    anyone = unknown.beliefs(2, 2), coin(sp.Symbol("odds", positive=True))
-    steps.equal(sp.exp(gap(*anyone, gamma)), 1, "nor does it for any beliefs and shares")
+    anyone = unknown.beliefs(2), coin(sp.Symbol("odds", positive=True))
+    steps.equal(sp.exp(gap(*anyone, gamma)), 1, f"at γ = {gamma} it is 0 for any beliefs")
     p, w, v = positives("p", 2), positives("w", 2), positives("v", 2)
     most = (w[0] / v[0] + w[1] / v[1]) * exact.price(p, v, 1)
     steps.less(exact.price(p, w, 1), most, "a prior w gives at most Σ wⁱ/vⁱ times what v does")

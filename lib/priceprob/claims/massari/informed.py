@@ -7,8 +7,10 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, staircase, unknown
-from priceprob.claims.massari.economies import A, B, positives
+from priceprob.claims.massari.economies import A, B, coin, positives
+from priceprob.claims.massari.unknown import each, summed
 from priceprob.market import exact
+from priceprob.market.beliefs import IID
 from priceprob.market.exact import Number
 
 STAGES = 4
@@ -31,8 +33,7 @@ SMOOTH = Claim(
     "the squared change in u′.",
     evidence="written",
     proof="proof-smooth-utility",
-    covers="sympy checks the rise in welfare for any utilities of three traders, and its bound at "
-    "γ = 2",
+    covers="sympy checks the rise in welfare for any utilities, and its bound at γ = 2",
     foil=foil("The staircase's first trader has |u″| ≤ 16.", f=dict(STAIRS).__getitem__),
 )
 def welfare(steps: Steps, f: economies.Utility = lambda c: c**2) -> None:
@@ -40,16 +41,13 @@ def welfare(steps: Steps, f: economies.Utility = lambda c: c**2) -> None:
     slopes = [(1 / f(c) - 1 / f(more)) / (more - c) for c, more in pairwise(shares)]
     steps.at_most(slopes, 16, "between the staircase's shares, which are in [½, 1], |u″| ≤ 16")
 
-    price = sp.Symbol("q", positive=True)
-    old, new = unknown.distribution("c", 3), unknown.distribution("ĉ", 3)
-    rises, slope = sp.symbols("Δu1:4"), positives("u′", 3)
-    steps.note("At an optimum λ·p·u′(ĉ) is the same for all, where ĉ is the new share.")
-    mass = [price / s for s in slope]  # λ·p
-    surplus = [rises[i] - slope[i] * (new[i] - old[i]) for i in range(3)]
+    steps.note("At an optimum λ·p·u′(ĉ) is the same for all, q, where ĉ is the new share.")
+    price, rise, move = sp.Symbol("q", positive=True), each("Δu"), each("ĉ") - each("c")
+    mass, surplus = price / each("u′"), rise - each("u′") * move
     steps.equal(
-        sum(m * rise for m, rise in zip(mass, rises, strict=True)),
-        sum(m * b for m, b in zip(mass, surplus, strict=True)),
-        "so on each path Σ λ·p·Δu = Σ λ·p·B, with B = Δu − u′(ĉ)·Δc",
+        summed(mass * rise),
+        summed(mass * surplus) + price * summed(move),
+        "so on each path Σ λ·p·Δu = Σ λ·p·B + q·Σ Δc, where B = Δu − u′(ĉ)·Δc and Σ Δc = 0",
     )
 
     x, y, least = sp.symbols("x y ε", positive=True)
@@ -71,15 +69,14 @@ def welfare(steps: Steps, f: economies.Utility = lambda c: c**2) -> None:
     foil=foil("SNNL/BMA = M/E[M], with the mean taken under the truth.", under_bma=False),
 )
 def noise(steps: Steps, under_bma: bool = True) -> None:
-    beliefs = unknown.beliefs(2, 2)
+    beliefs = [IID(coin(odds)) for odds in positives("odds", 2)]
     steps.note("Write f = 1/u′ and M = 1/Σ fⁱ(cⁱ), and give BMA the prior fⁱ(c₀ⁱ).")
     after = [1 / sum(unknown.weights(2, (s,))) for s in (A, B)]
     bayes = exact.bma_next(beliefs, unknown.weights(2, ()), ())
     law = bayes if under_bma else beliefs[0](())
     mean = sum(p * m for p, m in zip(law, after, strict=True))
     snnl = exact.snnl_next(unknown.prices(beliefs), (), 2)
-    ranges = unknown.chances(*bayes)
-    steps.equal(snnl[A] / bayes[A], after[A] / mean, "SNNL(s|)/BMA(s|) = M/E[M] = 1 + ξ", ranges)
+    steps.equal(snnl[A] / bayes[A], after[A] / mean, "SNNL(s|)/BMA(s|) = M/E[M] = 1 + ξ")
     x = sp.Symbol("x", positive=True)
     steps.at_most(sp.log(x), x - 1, "with x = 1 + ξ, ln(1 + ξ) ≤ ξ")
     steps.at_most(x * (x - 1) - (x - 1) ** 2, x * sp.log(x), "and ln(1 + ξ) ≥ ξ − ξ²/(1 + ξ)")

@@ -8,8 +8,7 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, unknown
-from priceprob.claims.massari.assumptions import crra
-from priceprob.claims.massari.economies import HALF, THIRD, A, B, coin, positives
+from priceprob.claims.massari.economies import HALF, THIRD, A, B, coin, crra, positives
 from priceprob.claims.massari.unknown import BETA, GAMMA
 from priceprob.market import equilibrium, exact
 from priceprob.market.beliefs import IID, Markov, paths
@@ -106,7 +105,7 @@ def bayes(steps: Steps, gamma: Number = 1) -> None:
     steps.note("By (11), any number of traders with the price q count as one, whose weight is 1.")
     joined = exact.price([so_far, p], [1, c], gamma)
     steps.equal(joined, so_far + c * p, "one more trader adds c₀·p to the price, as to BMA")
-    beliefs, prior = unknown.beliefs(3, 2), unknown.distribution("c", 3)
+    beliefs, prior = unknown.beliefs(3), unknown.distribution("c", 3)
     q, every = exact.crra_prices(beliefs, prior, gamma, BETA), list(paths(2, 2))
     bma = [exact.bma(beliefs, prior, path) for path in every]
     steps.equal([q(path) / BETA**2 for path in every], bma, f"γ = {gamma}: q(σᵗ) = βᵗ·BMA(σᵗ)")

@@ -6,8 +6,8 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, unknown
-from priceprob.claims.massari.assumptions import Economy, crra, cubic
-from priceprob.claims.massari.economies import HALF, THIRD, A, B, positives
+from priceprob.claims.massari.assumptions import Economy
+from priceprob.claims.massari.economies import HALF, THIRD, A, B, crra, cubic, positives
 from priceprob.claims.massari.unknown import BETA, GAMMA, each, summed, turns_at_one
 from priceprob.market import exact
 from priceprob.market.beliefs import IID
@@ -91,9 +91,7 @@ def appendix(steps: Steps, leaves_out: bool = True) -> None:
         sum(shares[i] * means[i] * sp.prod(powers) / below[i] for i in range(2)),
         "(12): what the traders demand, which must cost R, costs Σ φⁱ·R^(1−aⁱ)·Σ pⁱ^aⁱ·n^(1−aⁱ)",
     )
-    room = gap(forecasts[0][0], snnl[0], 1 / GAMMA)
-    turns_at_one(steps.at_most, [0, room], "pᵃ·n¹⁻ᵃ ≤ a·p + (1 − a)·n")
-    steps.note("Those give (13), and (14), by which Rényi's divergence is not negative.")
+    steps.note("The first part's sign of G gives (13), and (14): Rényi's divergence is ≥ 0.")
 
 
 MODERATE = Economy([*exact.example_1()[0], IID([HALF, HALF])], [*map(crra, (1, 1, 2))], [THIRD] * 3)

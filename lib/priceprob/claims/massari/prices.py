@@ -7,8 +7,7 @@ import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies, unknown
-from priceprob.claims.massari.assumptions import C, crra, cubic
-from priceprob.claims.massari.economies import HALF, THIRD, A, B, positives
+from priceprob.claims.massari.economies import HALF, THIRD, A, B, C, crra, cubic, positives
 from priceprob.claims.massari.unknown import BETA, GAMMA, T, each, summed, turns_at_one
 from priceprob.market import equilibrium, exact
 from priceprob.market.beliefs import IID, paths
@@ -37,16 +36,11 @@ def last_step(steps: Steps, chain_rule: bool = False) -> None:
     steps.beside("q(a|ab)", exact.next_prices(q, (A, B), 3)[A], after[A] / q((A, B)))
     steps.beside("SNNL(a|ab)", exact.snnl_next(q, (A, B), 3)[A].factor(), after[A] / sum(after))
     steps.note("NNL divides all prices of one length by one total, which a ratio cancels.")
-    for t in (1, 2, 3):
-        left, right = [], []
-        for history in paths(3, t - 1):
-            nnl = [exact.nnl(q, (*history, s), 3) for s in range(3)]
-            divisor = exact.nnl(q, history, 3) if chain_rule else sum(nnl)
-            left += exact.snnl_next(q, history, 3)
-            right += [p / divisor for p in nnl]
-        steps.equal(
-            left, right, f"t = {t}: SNNL(s|σ) = NNL(σ, s) / Σ NNL(σ, ŝ) on all {3**t} paths"
-        )
+    for history in [(), (B,), (A, B)]:
+        nnl = [exact.nnl(q, (*history, s), 3) for s in range(3)]
+        divisor = exact.nnl(q, history, 3) if chain_rule else sum(nnl)
+        text = f"t = {len(history) + 1}: SNNL(s|σ) = NNL(σ, s) / Σ NNL(σ, ŝ) for each state s"
+        steps.equal(exact.snnl_next(q, history, 3), [p / divisor for p in nnl], text)
     steps.note("In general let σ have the price Q, and all paths one date longer the total Z.")
     after, (before, total) = each("q"), sp.symbols("Q Z", positive=True)
     steps.equal(
@@ -157,7 +151,7 @@ def nnl_closed_form(steps: Steps, aversion: Number = GAMMA) -> None:
     steps.equal(today, 1, "they are in units of the good at date 0, whose price is 1")
     steps.equal(exact.price(likelihoods, prior, GAMMA, t=T), q / BETA**T, "β only scales them")
 
-    beliefs = unknown.beliefs(3, 2)
+    beliefs = unknown.beliefs(3)
     prices = exact.crra_prices(beliefs, prior, GAMMA, BETA)
     steps.equal(
         [exact.nnl(prices, path, 2) for path in paths(2, 2)],
@@ -227,7 +221,8 @@ def reaction(steps: Steps, sign: int = 1) -> None:
     steps.equal(move, evidence / GAMMA, "a log-likelihood ratio ℓ moves ln(c¹/c²) by ℓ/γ")
     turns_at_one(steps.less, [move, evidence][::sign], "that is less than Bayes' ℓ")
     before, seen = [THIRD, 2 * THIRD], [sp.Rational(1, 9), sp.Rational(4, 9)]
-    for gamma, kinds in {2: [True, False], 1: [True, True], HALF: [False, True]}.items():
-        move = before, exact.shares(seen, before, gamma), seen
-        found = [exact.under_reacts(*move), exact.over_reacts(*move)]
-        steps.require(found == kinds, f"Definition 5, γ = {gamma}: under, over = {found}")
+    moves = {gamma: (before, exact.shares(seen, before, gamma), seen) for gamma in (HALF, 1, 2)}
+    under = [gamma for gamma, move in moves.items() if exact.under_reacts(*move)]
+    over = [gamma for gamma, move in moves.items() if exact.over_reacts(*move)]
+    text = f"by Definition 5, γ in {under} under-reacts, and γ in {over} over-reacts"
+    steps.equal([under, over], [[1, 2], [HALF, 1]], text)

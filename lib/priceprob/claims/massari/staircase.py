@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import product
 
 import sympy as sp
 
@@ -167,29 +168,18 @@ def nodes(steps: Steps, spacing: int = 8) -> None:
     (d, e, size, base), y = sp.symbols("d e h z", positive=True), sp.Symbol("y", real=True)
     ranges = {y: (-1, 1), d: (0, SMALL), e: (0, SMALL)}
 
-    def corner(trader: int, place: Number, w: int, later: bool = False) -> list[Number]:
+    def corners(trader: int, place: Number, later: bool = False) -> list[list[Number]]:
         this, following = (d, size, base), (e, size / 8, base * (1 + 2 * d))
-        found = allocation(place, w, *(following if later else this))
-        return [found.shares[trader], found.f[trader]]
+        both = [allocation(place, w, *(following if later else this)) for w in (0, 1)]
+        return [[found.shares[trader], found.f[trader]] for found in both]
+
+    def rise(lows: list, highs: list, text: str) -> None:
+        low, high = zip(*product(lows, highs), strict=True)
+        steps.less(low, high, text, ranges)
 
     totals = [sum(allocation(y, w, d, size, base).shares) for w in (0, 1)]
     steps.equal(totals, 1, "the three shares sum to 1")
-    steps.less(
-        corner(0, y, 0) + corner(0, y, 1),
-        corner(0, y, 1) + corner(0, y, 0, later=True),
-        "trader 1's share and f both rise with w, and rise again to the next stage",
-        ranges,
-    )
-    pairs = [(w, v) for w in (0, 1) for v in (0, 1)]
-    steps.less(
-        [x for w, _ in pairs for x in corner(1, y - spacing * d, w)],
-        [x for _, v in pairs for x in corner(1, y, v)],
-        "trader 2's both rise from each place to the next, whatever w does",
-        ranges,
-    )
-    steps.less(
-        [x for w, _ in pairs for x in corner(1, 1, w, later=True)],
-        [x for _, v in pairs for x in corner(1, -1, v)],
-        "and all of trader 2's next stage lies below all of this one",
-        ranges,
-    )
+    rise(corners(0, y)[:1], corners(0, y)[1:], "trader 1's share and f both rise with w")
+    rise(corners(0, y), corners(0, y, later=True), "and rise again to the next stage")
+    rise(corners(1, y - spacing * d), corners(1, y), "trader 2's rise from each place to the next")
+    rise(corners(1, 1, later=True), corners(1, -1), "and the next stage lies below all of this one")

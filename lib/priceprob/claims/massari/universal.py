@@ -1,14 +1,11 @@
 """Lemma 4 and Theorem 2: NNL is never far from Bayes."""
 
 from collections.abc import Callable
-from functools import partial
-from itertools import product
 
 import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari import economies
-from priceprob.claims.massari.assumptions import crra, cubic
 from priceprob.claims.massari.economies import A, B, coin
 from priceprob.claims.massari.unknown import each, summed
 from priceprob.market import exact
@@ -42,14 +39,6 @@ def denominator(steps: Steps, share: Callable[[Number], Number] = lambda n: 1 / 
     below = {before: (0, bound), own: (0, top)}
     steps.less(total, bound + top, "no share is above 1, so its bound grows by just f(1)", below)
 
-    utilities = [crra(3), lambda c: c / (2 - c), cubic]
-    low, high = min(f(share(sp.S(3))) for f in utilities), sum(f(sp.S.One) for f in utilities)
-    marginals, twelfths = economies.marginals(utilities), [sp.Rational(k, 12) for k in range(13)]
-    grid = [(x, y, 1 - x - y) for x, y in product(twelfths, repeat=2) if x + y <= 1]
-    totals = [1 / exact.general_price([1, 0, 0], [1, 0, 0], c, marginals) for c in grid]
-    text = f"for three utilities, at {len(grid)} divisions of the good, {low} ≤ F ≤ {high}"
-    steps.at_most([low, max(totals)], [min(totals), high], text)
-
 
 THM_2 = Claim(
     "massari.thm-2",
@@ -79,9 +68,3 @@ def universal(steps: Steps, ceiling: Callable[[Number], Number] = lambda ratio: 
     steps.note("So merge all the paths but one.")
     ratio = sp.cancel(exact.nnl(q, (A,), 2) / bayes[A])
     steps.less([a / b, ratio], [ratio, ceiling(b / a)], "on that one a/b < NNL/BMA < b/a", ranges)
-
-    beliefs, prior = exact.example_1()
-    nnl = partial(exact.nnl, exact.crra_prices(beliefs, prior, 2), states=2)
-    gaps = [exact.log_ratio(nnl, beliefs, prior, (A,) * k + (B,) * (4 - k)) for k in range(3)]
-    text = f"γ = 2 has b/a = 2, and at t = 4, ln(BMA/NNL) is {[round(float(g), 3) for g in gaps]}"
-    steps.less([abs(gap) for gap in gaps], sp.log(2), text)

@@ -20,16 +20,11 @@ def distribution(name: str, count: int) -> list[Number]:
     return [*free, 1 - sum(free)]
 
 
-def chances(*expressions: Number) -> dict[sp.Symbol, tuple[Number, Number]]:
-    """Ranges that keep every symbol in these expressions between 0 and 1."""
-    return dict.fromkeys(sp.Tuple(*expressions).free_symbols, (0, 1))
-
-
-def beliefs(traders: int, states: int) -> list[Belief]:
-    """Beliefs with a fresh distribution, in symbols, after each history."""
+def beliefs(traders: int) -> list[Belief]:
+    """Beliefs on two states, with a fresh distribution, in symbols, after each history."""
 
     def belief(i: int) -> Belief:
-        return lambda history: distribution(f"p{i}_{spell(history)}", states)
+        return lambda history: distribution(f"p{i}_{spell(history)}", 2)
 
     return [belief(i) for i in range(traders)]
 

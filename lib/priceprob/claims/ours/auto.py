@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari.economies import positives
-from priceprob.claims.model import Claim, foil
-from priceprob.claims.steps import Steps
 from priceprob.market import combine, exact, mixed_and_auto
 
 AUTO = Claim(

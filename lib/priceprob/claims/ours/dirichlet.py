@@ -73,16 +73,10 @@ def high_orders(steps: Steps, truth: Theta = cases.LONE_ONES) -> None:
 def total_score(steps: Steps, room: Callable[[int], F] = lambda T: F(1, T)) -> None:
     Q, s = cases.LONE_ONES
     for T in (2, 5, 8):
-        rows = [
-            [[(1 - room(T)) * q + room(T) * (i == j) for i, q in enumerate(row)] for j in (0, 1)]
-            for row in Q.values()
-        ]
-        corners = [dict(zip(Q, corner, strict=True)) for corner in product(*rows)]
-        least = min(
-            exact.likelihood((corner, s), x) / exact.likelihood(cases.LONE_ONES, x)
-            for x in cases.possible(cases.LONE_ONES, [T + 1])
-            for corner in corners
-        )
+        floors = [(1 - room(T)) * one for _, one in Q.values()]
+        corners = product(*[(one, one + room(T)) for one in floors])
+        chains = [(cases.matrix(*ones), s) for ones in corners]
+        least = cases.least_ratio(chains, (Q, s), cases.possible((Q, s), [T + 1]))
         steps.at_most(F(1, 4), least, f"T = {T}: it keeps at least {float(least):.3f}")
 
 
@@ -98,10 +92,8 @@ def total_score(steps: Steps, room: Callable[[int], F] = lambda T: F(1, T)) -> N
 )
 def forbidden(steps: Steps, allowance: Callable[[Number], Number] = lambda leave: leave) -> None:
     a, b, eta, leave = entries = sp.symbols("a b eta e", positive=True)
-    ones = zip(exact.words(2, 2), [a, eta, b, 1 - leave], strict=True)
-    Q = {h: [1 - one, one] for h, one in ones}
     steps.note("The chain enters 11 from 01 with probability η, and leaves it with probability e.")
-    s = exact.stationary(Q)
+    s = exact.stationary(cases.matrix(a, eta, b, 1 - leave))
     steps.equal(s[1, 1] * leave, s[0, 1] * eta, "it leaves as often as it enters")
     chances = dict.fromkeys(entries, (0, 1))
     steps.at_most(s[1, 1] * allowance(leave), eta, "so the mass of 11 is at most η/e", chances)

@@ -9,17 +9,17 @@ import sympy as sp
 from priceprob.claims import Claim, Steps, foil
 from priceprob.claims.massari.economies import A, B, positives
 from priceprob.claims.massari.unknown import GAMMA
-from priceprob.market import MIXED, combine, exact
+from priceprob.market import IID, MIXED, combine, exact
 from priceprob.market.exact import Number
 from priceprob.validate import Floats
 
 ROUNDING = 1e-9
 
 
-def is_tight(steps: Steps, slack: Sequence[float]) -> None:
+def is_tight(steps: Steps, slack: Sequence[float], within: float = 0.05) -> None:
     """The steps that show a bound kept, with this `slack`, and nearly met in the hard case."""
     steps.require(min(slack) > -ROUNDING, f"the least slack in any market is {min(slack):.3f}")
-    steps.require(slack[0] < 0.05, f"the hard case comes within {slack[0]:.3f} nats of the bound")
+    steps.require(slack[0] < within, f"the hard case comes within {slack[0]:.3f} nats of the bound")
 
 
 def trials(steps: Steps) -> Iterator[tuple[Floats, np.ndarray, Floats, float]]:
@@ -145,10 +145,7 @@ MIXED_BOUND = Claim(
     foil=foil("The average gives each path at least a quarter of what each rule does.", fraction=4),
 )
 def mixed_proof(steps: Steps, fraction: int = 5) -> None:
-    def rule(gamma: float, history: tuple[int, ...]) -> list[Number]:
-        return positives(f"p{gamma}_{len(history)}_", 2)
-
-    rules = [partial(rule, gamma) for gamma in MIXED]
+    rules = [IID(positives(f"p{gamma}_", 2)) for gamma in MIXED]
     prior, path = [sp.Rational(1, len(rules))] * len(rules), (A, B)
     mixed = exact.likelihood(partial(exact.bma_next, rules, prior), path)
     average = exact.bma(rules, prior, path)
@@ -171,6 +168,4 @@ def mixed_trials(steps: Steps, markets: int = 5) -> None:
     for forecasts, outcomes, prior, _ in [(*alternating, None, 1), *list(trials(steps))[-20:]]:
         best = np.min([combine(forecasts, outcomes, g, prior).losses.cumsum() for g in MIXED], 0)
         lags.append((combine(forecasts, outcomes, "mixed", prior).losses.cumsum() - best).max())
-    bound = np.log(markets)
-    steps.require(max(lags) < bound + ROUNDING, f"the lag never exceeds ln {markets} = {bound:.4f}")
-    steps.require(lags[0] > bound - 0.001, f"on abab… it reaches {lags[0]:.4f}")
+    is_tight(steps, np.log(markets) - np.array(lags), within=0.001)

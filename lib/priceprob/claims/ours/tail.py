@@ -9,6 +9,7 @@ import numpy as np
 import sympy as sp
 
 from priceprob.claims import Claim, Steps, foil
+from priceprob.claims.radner import cases
 from priceprob.markov import OrderPrior, exact, order_posterior
 from priceprob.markov.exact import Number, Rows, Word
 
@@ -64,14 +65,11 @@ def stationary_start(
     steps: Steps, start: Callable[[Rows], Number] = lambda Q: exact.stationary(Q)[0,]
 ) -> None:
     u, v = sp.symbols("u v", positive=True)
-
-    def two_zeros(u: sp.Expr, v: sp.Expr) -> sp.Expr:
-        return start({(0,): [1 - u, u], (1,): [v, 1 - v]}) * (1 - u)
-
     steps.note("The chain leaves 0 with probability u, and 1 with probability v.")
     steps.note("The prior is unchanged if we swap u with v, or either with its complement.")
     alike = [(a, b) for a in (u, 1 - u) for b in (v, 1 - v)]
-    mean = sum(two_zeros(a, b) + two_zeros(b, a) for a, b in alike) / 8
+    alike += [(b, a) for a, b in alike]
+    mean = sum(start(cases.matrix(a, 1 - b)) * (1 - a) for a, b in alike) / 8
     halves = dict.fromkeys((u, v), (0, F(1, 2)))
     steps.less(F(1, 4), mean, "if u and v are below ½, those eight chains average above ¼", halves)
 

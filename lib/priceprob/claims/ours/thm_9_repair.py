@@ -75,13 +75,9 @@ def ball(steps: Steps, weights: list[float] | None = None) -> None:
     }
     for name, truth in truths.items():
         x = truth.simulate(100_000, steps.rng)
-        early, late = (
-            order_posterior(x[:T], range(truth.m), order_prior=weights)
-            .weak_mass(truth, radius=0.03, depth=4, draws=300, seed=steps.rng)
-            .value
-            for T in (20, len(x))
-        )
-        steps.require(late > 0.99, f"{name}: the mass within 0.03 goes {early:.3f} → {late:.3f}")
+        psi = order_posterior(x, range(truth.m), order_prior=weights)
+        mass = psi.weak_mass(truth, radius=0.03, depth=4, draws=300, seed=steps.rng).value
+        steps.require(mass > 0.99, f"{name}: the posterior has {mass:.3f} within 0.03 of it")
 
 
 @REPAIR.part(
@@ -117,7 +113,7 @@ def denominator(steps: Steps, width: Callable[[int], F] = lambda T: F(1, T)) -> 
     for T in (10, 100, 400):
         box = [cases.binary(*row) for row in product(*[(p - width(T), p + width(T)) for p in ones])]
         paths = [(cycle * T)[:T] for cycle in [(0,), (1,), (0, 1), (1, 0)]]
-        least = min(exact.likelihood(c, x) / exact.likelihood(truth, x) for c in box for x in paths)
+        least = cases.least_ratio(box, truth, paths)
         bound = b / 2 * (1 - 1 / (b * T)) ** T
         steps.at_most(bound, least, f"T = {T}: it keeps {float(least):.2g} ≥ (b/2)(1 − 1/(bT))ᵀ")
 

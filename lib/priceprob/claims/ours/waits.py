@@ -123,9 +123,9 @@ def hitting(steps: Steps, times: Callable[[sp.Matrix], sp.Matrix] = hitting_time
     u, v, x, y = sp.symbols("u v x y", positive=True)
     turned = dict(zip(cases.ROTATION, reversed(list(cases.ROTATION.values())), strict=True))
     pairs: dict[str, list[Rows]] = {
-        "any two of order 1": [{(0,): [1 - a, a], (1,): [b, 1 - b]} for a, b in [(u, v), (x, y)]],
+        "any two of order 1": [cases.matrix(u, 1 - v), cases.matrix(x, 1 - y)],
         "two on 3 letters": [cases.ROTATION, turned],
-        "two of order 2": [cases.binary(*[F(i + n, 9) for i in range(4)])[0] for n in (1, 4)],
+        "two of order 2": [cases.matrix(*[F(i + n, 9) for i in range(4)]) for n in (1, 4)],
     }
     for name, (Q, estimate) in pairs.items():
         s, s_hat = exact.stationary(Q), exact.stationary(estimate)

@@ -1,6 +1,6 @@
 """The chains and processes that several checks share, in the forms that `exact` takes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction as F
 from functools import partial
 
@@ -8,9 +8,6 @@ import sympy as sp
 
 from priceprob.markov import MarkovChain, exact
 from priceprob.markov.exact import Number, Process, Rows, Theta, Word
-
-NO_TWO_ONES: Rows = {(0,): [F(1, 2), F(1, 2)], (1,): [F(1), F(0)]}
-"""An irreducible chain with a zero: a one is always followed by a zero."""
 
 ROTATION: Rows = {
     (0,): [F(1, 5), F(7, 10), F(1, 10)],
@@ -31,10 +28,15 @@ def coin(p: Number) -> Theta:
     return {(): [1 - p, p]}, {(): 1}
 
 
-def binary(*ones: Number) -> Theta:
-    """The stationary chain on two letters that gives a one with these probabilities, by row."""
+def matrix(*ones: Number) -> Rows:
+    """The matrix on two letters that gives a one with these probabilities, by row."""
     contexts = exact.words(2, len(ones).bit_length() - 1)
-    return started({h: [1 - p, p] for h, p in zip(contexts, ones, strict=True)})
+    return {h: [1 - p, p] for h, p in zip(contexts, ones, strict=True)}
+
+
+def binary(*ones: Number) -> Theta:
+    """The stationary chain with that `matrix`."""
+    return started(matrix(*ones))
 
 
 def started(Q: Rows) -> Theta:
@@ -76,6 +78,11 @@ def loss(truth: Theta, rival: Theta) -> Number:
     return sum(s[h] * exact.divergence(Q[h], R[h]) for h in Q)
 
 
+def least_ratio(chains: Sequence[Theta], truth: Theta, paths: Sequence[Word]) -> Number:
+    """The least that any of these chains keeps of the truth's likelihood, on any of these paths."""
+    return min(exact.likelihood(c, x) / exact.likelihood(truth, x) for c in chains for x in paths)
+
+
 def tosses(ones: int, total: int) -> Word:
     """A word of `total` symbols, of which so many are ones and the rest zeros."""
     return (1,) * ones + (0,) * (total - ones)
@@ -92,12 +99,5 @@ def to_floats(theta: Theta) -> MarkovChain:
     return MarkovChain([list(row) for row in Q.values()], list(s.values()))
 
 
-def to_fractions(chain: MarkovChain) -> Theta:
-    """A numerical chain, with each float read as the nearest fraction that is not too long."""
-    contexts, laws = exact.words(chain.m, chain.order), [*chain.transitions, chain.start]
-    *rows, start = ([F(x).limit_denominator() for x in row] for row in laws)
-    return dict(zip(contexts, rows, strict=True)), dict(zip(contexts, start, strict=True))
-
-
-LONE_ONES = started(NO_TWO_ONES)
-"""The stationary chain with the matrix `NO_TWO_ONES`."""
+LONE_ONES = binary(F(1, 2), F(0))
+"""An irreducible chain with a zero: a one is always followed by a zero."""

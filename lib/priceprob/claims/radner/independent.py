@@ -39,10 +39,9 @@ def consistency(steps: Steps, constant: int = 2) -> None:
         "with frequencies F, ln Λ / T = KL(F‖q′) − KL(F‖q)",
     )
     f, q, epsilon = sp.symbols("f q epsilon", positive=True)
-    room = exact.divergence([1 - f, f], [1 - q, q]) - constant * (f - q) ** 2
-    level = [room.subs(f, q), room.diff(f).subs(f, q)]
-    steps.equal(level, 0, "for coins, KL(f‖q) − 2(f − q)² and its slope are 0 at f = q")
-    steps.at_most(0, room.diff(f, 2), "it is convex in f, so never negative", {f: (0, 1)})
+    loss = exact.divergence([1 - f, f], [1 - q, q])
+    coins = {f: (0, 1), q: (0, 1)}
+    steps.at_most(constant * (f - q) ** 2, loss, "for coins, KL(f‖q) ≥ 2(f − q)²", coins)
     eta = epsilon**2 / 8
     steps.at_most(4 * eta, constant * (epsilon / 2) ** 2, "so a law ε/2 from F loses 4η = 4·ε²/8")
 
@@ -86,7 +85,7 @@ def maximum(steps: Steps, G: Callable[..., Number] = lambda y, z: exact.G(y, z))
     steps.less(0, phi, "φ is positive below u = 1", {u: (0, 1)})
     steps.less(0, phi, "and above it", {u: (1, sp.oo)})
     steps.equal(G([1, 0], [1, 0]), 0, "with 0 ln 0 = 0, a sure thing has G(y, y) = 0")
-    steps.require(not G([F(1, 2)] * 2, [1, 0]).is_finite, "G is infinite if z rules out a letter")
+    steps.equal(1 / G([F(1, 2)] * 2, [1, 0]), 0, "G is infinite if z rules out a letter")
 
 
 @LEMMA_7.part(
@@ -135,7 +134,7 @@ def boundary(steps: Steps, edge: Number = F(1, 100)) -> None:
     change = exact.G([1 - p - eta, p + eta], [1 - q, q]) - exact.G([1 - p, p], [1 - q, q])
     slope = sp.log(q) - sp.log(1 - q)
     steps.equal(change, eta * slope, "moving the frequency by η changes G by η ln(q/(1 − q))")
-    steepest = sp.limit(-slope, q, sp.sympify(edge))
-    steps.require(steepest != sp.oo, f"for q in [{edge}, {1 - edge}] that is at most η·{steepest}")
+    text = f"for q in ({edge}, {1 - edge}) that is at most η·ln 99 in size"
+    steps.at_most([slope, -slope], sp.log(99), text, {q: (edge, 1 - edge)})
     curvature = exact.G([1 - p, p], [1 - q, q]).diff(q, 2)
     steps.less(curvature, 0, "G is concave in q", {p: (0, 1), q: (0, 1)})

@@ -36,11 +36,8 @@ def consistency(steps: Steps, share: Callable[[list[Number]], Number] = min) -> 
     steps.note(f"The data are {T} steps with just the true frequencies.")
     rival = cases.general_chain(2, 1)
     ratio = exact.likelihood(rival, x) / exact.likelihood(truth, x)
-    steps.equal(
-        sp.expand_log(sp.log(ratio), factor=True),
-        sp.expand_log(sp.log(rival[1][0,] / s[0,]) - T * cases.loss(truth, rival), factor=True),
-        "for every chain, ln Λ is ln(s/s′) at the opening, less Σ N[h] KL(F[h]‖q[h])",
-    )
+    claimed = rival[1][0,] / s[0,] * sp.exp(-T * cases.loss(truth, rival))
+    steps.equal(ratio, claimed, "for every chain, Λ is s/s′ times exp(−Σ N[h] KL(F[h]‖q[h]))")
     for epsilon in (F(1, 2), F(1, 10)):
         far = [cases.binary(F(1, 9) + epsilon, F(0)), cases.binary(F(1, 9), epsilon)]
         steps.at_most(
@@ -50,7 +47,7 @@ def consistency(steps: Steps, share: Callable[[list[Number]], Number] = min) -> 
         )
     keep = F(99, 100)
     near = cases.started({h: [keep * q + (1 - keep) / 2 for q in row] for h, row in Q.items()})
-    kept = exact.likelihood(near, x) / exact.likelihood(truth, x)
+    kept = cases.least_ratio([near], truth, [x])
     steps.at_most(keep**T / 2, kept, f"a chain with Q ≥ {keep}·Q′ and no zero keeps Λ ≥ ½({keep})ᵀ")
 
 
@@ -72,13 +69,9 @@ def ball(steps: Steps, support: int | None = None) -> None:
         truth, prior = cases.to_floats(theta), Dirichlet(order=support)
         steps.require(truth.irreducible, f"{name} is irreducible")
         x = truth.simulate(100_000, steps.rng)
-        early, late = (
-            posterior(x[:T], truth.order, prior, range(truth.m), "stationary", seed=steps.rng)
-            .ball_mass(truth, radius=0.05, seed=steps.rng)
-            .value
-            for T in (10, len(x))
-        )
-        steps.require(late > 0.99, f"the mass within 0.05 of it goes {early:.3f} → {late:.3f}")
+        psi = posterior(x, truth.order, prior, range(truth.m), "stationary", seed=steps.rng)
+        mass = psi.ball_mass(truth, radius=0.05, seed=steps.rng).value
+        steps.require(mass > 0.99, f"the posterior has {mass:.3f} within 0.05 of it")
 
 
 @THM_6.part(
@@ -133,7 +126,7 @@ def rows(steps: Steps, share: Callable[[list[Number]], Number] = min) -> None:
     "it has no zeros; with a zero, Theorem 6 applies at its own order only.",
     evidence="exact",
     covers="three chains, each written one order higher",
-    foil=foil("A chain with a zero stays irreducible at a higher order.", Q=cases.NO_TWO_ONES),
+    foil=foil("A chain with a zero stays irreducible at a higher order.", Q=cases.LONE_ONES[0]),
 )
 def embedding(steps: Steps, Q: Rows = cases.ROTATION) -> None:
     chains = {1: cases.started(Q), 2: cases.binary(F(1, 5), F(3, 5), F(1, 2), F(7, 10))}
@@ -145,7 +138,7 @@ def embedding(steps: Steps, Q: Rows = cases.ROTATION) -> None:
         steps.require(exact.is_stationary(cases.law(higher), m, k + 1), "it is still stationary")
         zeros = sum(q == 0 for row in theta[0].values() for q in row)
         steps.require(exact.is_irreducible(higher[0]), f"zeros: {zeros}, and it stays irreducible")
-    own, above = cases.NO_TWO_ONES, exact.embed(cases.LONE_ONES, 2)[0]
+    own, above = cases.LONE_ONES[0], exact.embed(cases.LONE_ONES, 2)[0]
     steps.require(
         exact.is_irreducible(own) and not exact.is_irreducible(above),
         "a chain that never gives two ones running is irreducible at order 1, but not at order 2",

@@ -87,12 +87,8 @@ def dimension(steps: Steps, size: Callable[[int, int], int] = lambda m, n: m ** 
     steps.note("The indicators of the words of n + 1 symbols span the space.")
     for m in (2, 3):
         paths = exact.words(m, 3)
-        ranks = [
-            sp.Matrix([[int(x[: n + 1] == w) for x in paths] for w in exact.words(m, n + 1)])
-            .to_DM()
-            .rank()
-            for n in range(3)
-        ]
+        spans = [[[int(x[:n] == w) for x in paths] for w in exact.words(m, n)] for n in (1, 2, 3)]
+        ranks = [sp.Matrix(rows).to_DM().rank() for rows in spans]
         steps.equal(ranks, [size(m, n) for n in range(3)], f"on {m} letters the ranks are {ranks}")
 
 

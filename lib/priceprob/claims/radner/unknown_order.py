@@ -37,8 +37,10 @@ def telescoping(n: sp.Expr) -> sp.Expr:
 
 
 def exact_impostor(k: int) -> Theta:
-    """The library's θₖ, with its start, in fractions."""
-    return cases.to_fractions(impostor(k))
+    """The library's θₖ, with its start, each float read as the nearest short fraction."""
+    contexts, laws = exact.words(2, k), [*impostor(k).transitions, impostor(k).start]
+    *rows, start = ([F(x).limit_denominator() for x in row] for row in laws)
+    return dict(zip(contexts, rows, strict=True)), dict(zip(contexts, start, strict=True))
 
 
 def meet_hypotheses(steps: Steps, truth: Theta, tail: Formula, share: Number) -> None:
@@ -86,8 +88,7 @@ def impostors(
         ones = [exact.cylinder(theta, (1,)) for theta in chains]
         steps.less(ones, F(2, 5), "no impostor is in U, where a one has a probability above ⅖")
         steps.less(F(2, 5), exact.cylinder(truth, (1,)), "the truth is in U")
-        x = (1,) * 8
-        kept = min(exact.likelihood(theta, x) / exact.likelihood(truth, x) for theta in chains)
+        kept = cases.least_ratio(chains, truth, [(1,) * 8])
         steps.less(F(1, 2), kept, "an impostor that is not yet exposed keeps half its likelihood")
         steps.note("For 16ʲ ≤ T < 16ʲ⁺¹ no run of zeros reaches 12(j + 1).")
         score = (1 - ratio) * tail(12 * (j + 1)) / 2
@@ -206,10 +207,9 @@ def impostor_law(steps: Steps, longer: int = 0) -> None:
 )
 def dirichlet_parts(steps: Steps, constant: sp.Expr = sp.pi) -> None:
     for k in range(3):
-        Z = {x: exact.evidence([x], 2, k) for T in (5, 6) for x in exact.words(2, T)}
-        steps.equal(sum(Z[x] for x in exact.words(2, 6)), 1, f"order {k}: the evidence sums to 1")
-        leaks = [Z[x] - Z[*x, 0] - Z[*x, 1] for x in exact.words(2, 5)]
-        steps.equal(leaks, 0, "it is a law, so its ratio to the truth is a martingale")
+        Z = {x: exact.evidence([x], 2, k) for T in range(7) for x in exact.words(2, T)}
+        leaks = [Z[()] - 1, *(Z[x] - Z[*x, 0] - Z[*x, 1] for x in Z if len(x) < 6)]
+        steps.equal(leaks, 0, f"order {k} has a law, so its ratio to the truth is a martingale")
         ratios = []
         for x in exact.words(2, 6):
             rows = [[x[t] for t in range(k, 6) if x[t - k : t] == h] for h in exact.words(2, k)]
