@@ -44,15 +44,15 @@ class Part:
     """One assertion of a claim. An open part has no check, and a reader's needs no foil.
 
     `aim` is the verdict that the check sets out to earn; `verify` gives it only if the steps do.
-    `covers` says how far the evidence reaches, and gives a simulation's error rate. `proof` is the
-    label of a proof in the book. `breaks` has, for each hypothesis of a counterexample, keyword
-    arguments with which the check's example no longer meets it.
+    `proof` is the label of a proof in the book, which is the `evidence` unless another is named.
+    `covers` says how far the evidence reaches, and gives a simulation's error rate. `breaks` has,
+    for each hypothesis of a counterexample, arguments with which the example no longer meets it.
     """
 
     name: str
     statement: str
     aim: Verdict
-    evidence: Evidence | None = None
+    evidence: Evidence | None = "written"
     covers: str = ""
     check: Callable[..., None] | None = None
     foil: Foil | None = None
@@ -66,7 +66,9 @@ class Part:
         if not isinstance(self.foil, Foil | None):
             raise InputError(f"the foil of part {self.name!r} must be a call of foil().")
         if self.evidence == "written" and not self.proof:
-            raise InputError(f"part {self.name!r} has written evidence, so it must name its proof.")
+            raise InputError(
+                f"part {self.name!r} must name its proof, or evidence of another kind."
+            )
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Claim:
     def part(
         self, name: str, statement: str, *, covers: str, aim: Verdict = "holds", **details: Any
     ) -> Callable[[Check], Check]:
-        """Add a part that holds, with the `details` of a `Part`: evidence, covers, foil and proof.
+        """Add a part that holds, with the `details` of a `Part`: its evidence, foil and proof.
 
         Its check is the decorated function, which takes a `Steps`. What the part asserts stands in
         the defaults of its keyword arguments, so that the foil runs the same code on other values.
@@ -131,4 +133,4 @@ class Claim:
 
     def open_part(self, name: str, statement: str) -> None:
         """Add a part that we can neither prove nor refute."""
-        self.parts.append(Part(name, statement, "open"))
+        self.parts.append(Part(name, statement, "open", evidence=None))

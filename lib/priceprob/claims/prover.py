@@ -69,7 +69,7 @@ class Prover:
         """Whether the goal holds, or None if z3 can neither prove it nor suggest where it fails."""
         from priceprob.claims.solver import Problem  # a page fetches z3 only now
 
-        has_means = any(algebra.power_mean(*power.args, ranges) for power in goal.atoms(sp.Pow))
+        has_means = any(algebra.power_mean(p.base, p.exp, ranges) for p in goal.atoms(sp.Pow))
         for means in (True, False) if has_means else (False,):
             try:
                 if (values := Problem(goal, ranges, strictly, means).solve()) is None:

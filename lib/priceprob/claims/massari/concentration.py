@@ -81,7 +81,6 @@ def shortfall(steps: Steps, distinct: int) -> None:
 @PROP_4.part(
     "repair",
     "(i) holds if the beliefs are i.i.d. and distinct, with every γⁱ > 0.",
-    evidence="written",
     proof="proof-prop-4-repair",
     covers="sympy checks it at γ = 2, for any two distinct coins and any shares",
     foil=foil("(i) holds for any i.i.d. beliefs, distinct or not.", distinct=0),
@@ -94,7 +93,6 @@ def undecided_gains(steps: Steps, distinct: int = 1) -> None:
 @PROP_4.part(
     "ii",
     "Where the posterior concentrates exponentially fast, ln(SNNL/BMA) is bounded.",
-    evidence="written",
     proof="proof-massari-prop-4-ii",
     covers="sympy checks its two identities, for every γ and any forecasts of two traders",
     foil=foil("q(s|)/β = p¹(s|)·c / (c after s)^γ, with no γ above the line.", power=1),

@@ -28,7 +28,6 @@ PROP_1 = Claim(
 @PROP_1.part(
     "if",
     "NNL is time-consistent exactly when R depends on the date alone. Log utility makes R = 1.",
-    evidence="written",
     proof="proof-massari-prop-1",
     covers="sympy checks it for any prices, and any beliefs of three log traders, on two states",
     foil=foil("R = 1 at γ = 2.", gamma=2),
@@ -43,8 +42,8 @@ def log_is_consistent(steps: Steps, gamma: Number = 1) -> None:
         "Σ NNL(σ, s) / NNL(σ) = β·R(σ)·Zₜ₋₁/Zₜ, where Zₜ sums the prices of all paths of length t",
     )
     beliefs = [IID(coin(odds)) for odds in positives("odds", 3)]
-    q = economies.prices_after(positives("L", 3), beliefs, positives("c", 3), gamma, BETA)
-    total = exact.price_sum(q, (), 2, BETA)
+    prices = economies.prices_after(positives("L", 3), beliefs, positives("c", 3), gamma, BETA)
+    total = exact.price_sum(prices, (), 2, BETA)
     steps.equal(total, 1, f"γ = {gamma}: R = 1 after any history, so the ratio is 1")
 
 
@@ -93,7 +92,7 @@ DOUBLING = Economy(doubling(LEAD), [crra(GAMMA)] * 2, [HALF, HALF])
 
 @PROP_1.counterexample(
     "only-if-crra",
-    "No economy with identical CRRA and γ ≠ 1 has a time-consistent NNL.",
+    "No economy with CRRA utility and a common γ ≠ 1 has a time-consistent NNL.",
     evidence="symbolic",
     covers="a counterexample on every path, for every t, β and γ > 0",
     foil=foil(
@@ -129,8 +128,7 @@ def doubling_is_consistent(steps: Steps, economy: Economy = DOUBLING) -> None:
 
 @PROP_1.part(
     "repair",
-    "With identical CRRA, γ ≠ 1 and distinct i.i.d. beliefs, NNL is not time-consistent.",
-    evidence="written",
+    "With CRRA utility, a common γ ≠ 1 and distinct i.i.d. beliefs, NNL is not time-consistent.",
     proof="proof-prop-1-repair",
     covers="sympy checks it at γ = 2, for any two distinct coins and any prior",
     foil=foil("R varies for any i.i.d. beliefs, distinct or not.", distinct=0),

@@ -37,7 +37,6 @@ def revealing_sum(prior: Numbers, utilities: list[economies.Utility], common: Nu
 @PROP_5.part(
     "any-number",
     "Log utility is convex. With three traders or more, no other utilities are.",
-    evidence="written",
     proof="proof-massari-prop-5",
     covers="sympy checks its limit for any utilities and shares of three traders",
     foil=foil(

@@ -38,7 +38,6 @@ THM_1 = Claim(
     "one-sided",
     "ln(BMA/SNNL) is Σ ln R plus a bounded term. So it is bounded above on every path if every "
     "γⁱ ≥ 1, and below if every γⁱ ≤ 1.",
-    evidence="written",
     proof="proof-one-sided",
     covers="sympy checks the identity for any utilities of three traders, over three dates",
     foil=foil("ln(BMA/SNNL) is a bounded term less Σ ln R.", sign=-1),
@@ -62,7 +61,6 @@ STAIRCASE = staircase.economy(STAGES)
 @THM_1.counterexample(
     "knows-the-truth",
     "A0–A5 are enough to keep ln(BMA/SNNL) bounded almost surely if some trader knows the truth.",
-    evidence="written",
     proof="proof-three-traders",
     covers=f"fractions check the economy for {STAGES} stages, and sympy the cost of every stage",
     foil=foil("SNNL falls behind if the wobble fades as 4⁻ᵏ.", d=lambda k: HALF ** (2 * k + 2)),
@@ -124,7 +122,6 @@ ZEALOTS = Economy([IID(coin(ODDS)), IID(coin(1 / ODDS))], [crra(GAMMA)] * 2, [HA
 @THM_1.counterexample(
     "i-and-iii",
     "A0–A5 are enough for some truth to send ln(BMA/SNNL) to −∞ if γ > 1, and to +∞ if γ < 1.",
-    evidence="written",
     proof="proof-soaring-odds",
     covers="sympy checks every path and date, at γ = 2 and γ = 1/2",
     foil=foil("With odds of 2^t, each date outweighs all before it.", odds=lambda t: 2**t),
@@ -188,7 +185,6 @@ ODDS_9_16 = coin(sp.Rational(9, 16))
     "iid",
     "If a trader knows the truth and all beliefs are i.i.d., then ln(BMA/SNNL) is bounded almost "
     "surely, whatever the utilities.",
-    evidence="written",
     proof="proof-iid-truth",
     covers="sympy checks the drift for two coins, and the bound on R at γ = 2",
     foil=foil("The walk drifts down under a fair coin too, which neither believes.", truth=HALF),
@@ -222,7 +218,6 @@ def taking_turns(history: Path) -> Numbers:
 @THM_1.part(
     "repair",
     "(i) and (iii) hold if the beliefs are i.i.d. and distinct.",
-    evidence="written",
     proof="proof-thm-1-repair",
     covers="code checks the proof's truth for Example 1's traders, over four dates, and every γ",
     foil=foil("The lead always shrinks if the truth is trader 1's.", truth=IID([THIRD, 2 * THIRD])),

@@ -115,7 +115,6 @@ def interval(steps: Steps, side: int = 1) -> None:
 @EXAMPLE_1.part(
     "case-c",
     "On tosses of a fair coin, γ = 2 gains on Bayes without bound and γ = 0 loses without bound.",
-    evidence="written",
     proof="proof-massari-example-1",
     covers="sympy checks the sum of prices at every lead, and for every γ",
     foil=foil("R < 1 at a tie if γ = 1.", patient=1),

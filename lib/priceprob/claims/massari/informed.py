@@ -31,9 +31,8 @@ SMOOTH = Claim(
     "welfare",
     "A weighted sum of the traders' utilities is bounded, and each date raises it by a multiple of "
     "the squared change in u′.",
-    evidence="written",
     proof="proof-smooth-utility",
-    covers="sympy checks the rise in welfare for any utilities, and its bound at γ = 2",
+    covers="sympy checks the rise in a weighted sum of any utilities, and its bound at γ = 2",
     foil=foil("The staircase's first trader has |u″| ≤ 16.", f=dict(STAIRS).__getitem__),
 )
 def welfare(steps: Steps, f: economies.Utility = lambda c: c**2) -> None:
@@ -62,7 +61,6 @@ def welfare(steps: Steps, f: economies.Utility = lambda c: c**2) -> None:
 @SMOOTH.part(
     "noise",
     "If the squared changes in that trader's u′ have a finite sum, then ln(BMA/SNNL) converges.",
-    evidence="written",
     proof="proof-quiet-trader",
     covers="sympy checks the martingale for any utilities and beliefs of two traders, and the "
     "bounds on the logarithm",
@@ -95,7 +93,6 @@ TWO_TRADERS = Claim(
     "monotone",
     "The informed trader's ln u′ rises with the other's likelihood ratio L, and no faster than "
     "ln L. So its squared changes have a finite sum.",
-    evidence="written",
     proof="proof-two-traders",
     covers="sympy checks the proof's inequalities, and fractions its first step in one economy",
     foil=foil(

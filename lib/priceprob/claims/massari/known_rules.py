@@ -41,7 +41,6 @@ EXACT_NML = Claim(
     "prices",
     "If every trader has 1/u′(c) = min(c, ε), with ε below every opening share, then "
     "q = βᵗ·max pⁱ.",
-    evidence="written",
     proof="proof-exact-nml",
     covers="sympy checks the equilibrium for three traders, with one, two or three in the lead",
     foil=foil("Each leader gets more than ε, for any ε below 1.", limit=1),
@@ -158,7 +157,6 @@ def nml(steps: Steps, kept: Callable[[Number], Number] = lambda c: 1) -> None:
 @COR_1.part(
     "minimax",
     "NML has the same log-regret on every path, so no rule has a smaller worst case (Section 2.5).",
-    evidence="written",
     proof="proof-massari-cor-1",
     covers="fractions check it for two Markov beliefs, over three dates",
     foil=foil("Bayes, with equal shares, has the same regret on every path.", gamma=1),

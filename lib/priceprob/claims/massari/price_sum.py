@@ -135,9 +135,8 @@ def equality(steps: Steps, economy: Economy = MODERATE) -> None:
 
 @LEMMA_3.part(
     "repair",
-    "With every γⁱ on one side of 1, R = 1 exactly when each trader who has a share and is not "
-    "log forecasts pⁱ(s|) = q(s|)/β in every state.",
-    evidence="written",
+    "With every γⁱ on one side of 1, R = 1 exactly when each trader who has a share, and whose "
+    "utility is not log, forecasts q(s | σᵗ)/β for every state s.",
     proof="proof-massari-lemma-3",
     covers="sympy checks the case of equality for every γ ≠ 1",
     foil=foil("If R = 1, then the log traders too forecast q/β.", exempt=()),

@@ -34,7 +34,6 @@ POOLS: list[dict[str, Any]] = [{"gamma": 1, "stake": 0}, {"gamma": 1e6, "stake":
 @AUTO.part(
     "proof",
     "Bayes' average gives a path at least each member's probability times its prior weight.",
-    evidence="written",
     proof="proof-auto",
     covers="any members and path; sympy checks the step from one date to the next, and the weights",
     foil=foil("It trails no unsharpened member by more than 3.9.", bound=3.9),
@@ -92,7 +91,6 @@ DATES = Claim(
 @DATES.part(
     "proof",
     "By Hölder's inequality, a date's mean loss is at most the fall in ln of the members' weight.",
-    evidence="written",
     proof="proof-auto-dates",
     covers="any members, dates and path; sympy checks the step for two members and two events on "
     "a date, and the weight of the plain average",

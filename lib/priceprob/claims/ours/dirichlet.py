@@ -33,7 +33,6 @@ def forecasts(x: Word, k: int) -> list[F]:
     "high-orders",
     "An order's likelihood ratio is held down by how far its forecasts are from the truth's, and "
     "at a high order each of a great many new contexts costs it a fixed amount.",
-    evidence="written",
     proof="proof-dirichlet",
     covers="code checks the martingale of step 3 on every path of 7 symbols, for a truth with a "
     "zero; the other parts check other steps",
@@ -101,8 +100,8 @@ def forbidden(steps: Steps, allowance: Callable[[Number], Number] = lambda leave
 
 @DIRICHLET.part(
     "triples",
-    "Step 5: under a die, three dates share their context with probability m⁻²ᵏ unless all three "
-    "overlap, and the chance of any such triple can be summed once mᵏ is above T^1.9.",
+    "Step 5: under the fair die, three dates share their context with probability m⁻²ᵏ unless all "
+    "three overlap, and the chance of any such triple can be summed once mᵏ is above T^1.9.",
     evidence="exact",
     covers="order 3 on every binary path of 10 symbols; the exponents for every T",
     foil=foil("The chance of a triple can be summed once mᵏ is above T^1.4.", power=F(14, 10)),
@@ -133,5 +132,6 @@ def slow_weights(steps: Steps, rows: ArrayLike = ((0.5, 0.5), (1.0, 0.0))) -> No
 
 DIRICHLET.open_part(
     "die",
-    "It also holds with the stationary start, when the truth is a fair die and has no atom.",
+    "It also holds with the stationary start, when the truth is the fair die and the prior gives "
+    "it no mass.",
 )

@@ -47,7 +47,6 @@ BAYES_BOUND = Claim(
 @BAYES_BOUND.part(
     "proof",
     "BMA is at most (1/min c₀ⁱ)^(γ−1) times q/βᵗ, and SNNL is at least q/βᵗ.",
-    evidence="written",
     proof="proof-guarantees",
     covers="any number of traders; sympy checks the identity for three, and each term's bound",
     foil=foil("The lag is at most (γ − 1)·ln(1/min c₀ⁱ) for γ < 1 too.", gammas=(0, 1)),
@@ -93,7 +92,6 @@ REGRET_BOUND = Claim(
 @REGRET_BOUND.part(
     "proof",
     "pⁱ is at most (1/c₀ⁱ)^γ times q/βᵗ, and SNNL is at least q/βᵗ.",
-    evidence="written",
     proof="proof-guarantees",
     covers="any number of traders; sympy checks the identity for three",
     foil=foil("βᵗ·pⁱ/q = cⁱ/c₀ⁱ for every γ, as it is for Bayes.", power=1),
@@ -139,7 +137,6 @@ MIXED_BOUND = Claim(
 @MIXED_BOUND.part(
     "proof",
     "A Bayesian average of five rules gives each path at least a fifth of what each of them does.",
-    evidence="written",
     proof="proof-mixed",
     covers="any five rules and any path; sympy checks a path of two dates",
     foil=foil("The average gives each path at least a quarter of what each rule does.", fraction=4),

@@ -64,7 +64,6 @@ def is_generic(h: Word, depth: int) -> bool:
     "bound",
     "Along k rolls of a die, the logarithms of the forward and backward steps telescope to the "
     "stationary law, and no edge counts for much.",
-    evidence="written",
     proof="proof-reversal",
     covers="code checks the telescoping on 2 and 3 letters, and every constant",
     foil=foil("One roll fewer is enough to reach a uniform context.", short=1),
@@ -131,7 +130,6 @@ def reversed_rows(steps: Steps, x: Word = (*DATA, 0, 0)) -> None:
     "no-traps",
     "Nearly every context heads a tree, a fan in that tree spreads the die's rolls thinly, and the "
     "chances that are left can be summed over all contexts.",
-    evidence="written",
     proof="proof-no-traps",
     covers="code checks the trees of depth 3 at order 9, one fan of four, and every exponent",
     foil=foil("Every context heads a tree.", generic=lambda h, depth: True),

@@ -31,7 +31,6 @@ def spin(angle: float, T: int) -> str:
     "missed",
     "The rotation has k + 1 words of length k, which recur evenly. The contexts that resemble "
     "them are too few to hold the stationary law of a chain from the posterior.",
-    evidence="written",
     proof="proof-rotation",
     covers="code checks the words of up to 60 letters on one path, and every exponent",
     foil=foil("The words of any irrational rotation recur as evenly.", angle=2501**0.5 - 50),

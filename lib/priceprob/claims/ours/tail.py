@@ -34,7 +34,6 @@ def longest_repeat(sequences: Sequence[Word]) -> int:
 @TAIL.part(
     "constant",
     "The evidence is the same at every order above L.",
-    evidence="written",
     proof="proof-tail",
     covers="code checks every binary sequence of 2 to 6 symbols, and four sequences on 3 letters",
     foil=foil("The evidence is the same from order L itself.", above=0),

@@ -32,7 +32,6 @@ def poisson(k: sp.Expr) -> sp.Expr:
     "consistency",
     "Weights that fall faster than every geometric sequence leave the orders above any multiple "
     "of ln T less than any power of T. So even the prior that refutes Theorem 9 is cured by them.",
-    evidence="written",
     proof="proof-thm-9-repair",
     covers="code checks the hypothesis on the weights, and tries them on 3 paths of 20,000 tosses",
     foil=foil(

@@ -51,7 +51,6 @@ def closed_form(x: Word, m: int, extra: int = 0) -> tuple[Number, int]:
 @TREE.part(
     "closed",
     "The finite recursion gives the evidence of all trees, in fewer than T stretches.",
-    evidence="written",
     proof="proof-tree",
     covers="code checks every binary sequence of 2 to 6 symbols, and three on 3 or 4 letters",
     foil=foil("The chance of passing a stretch is (1 − β)^(L − 1).", extra=-1),

@@ -56,7 +56,6 @@ def hitting_times(P: sp.Matrix) -> sp.Matrix:
     "volumes",
     "T symbols can tell apart only about (T/mᵏ)^(f/2) chains with f free entries, and the prior "
     "is spread over about (f/δ²)^(f/2) balls.",
-    evidence="written",
     proof="proof-wait-lower",
     covers="code checks the count of chains on 2 letters, the ball's volume, and the last step",
     foil=foil("A row's greatest likelihood is within a fixed factor of its evidence.", power=0),
@@ -87,7 +86,6 @@ def volumes(steps: Steps, power: int = 1) -> None:
 @ESTIMATE.part(
     "martingale",
     "The posterior chance that an estimate has missed is a martingale, and so seldom grows large.",
-    evidence="written",
     proof="proof-wait-estimate",
     covers="code checks the conclusion exactly, for a prior on two coins, up to date 40",
     foil=foil("A date serves if the estimate misses with probability ε.", allowed=lambda e: e),
@@ -113,10 +111,9 @@ def martingale(steps: Steps, allowed: Callable[[Number], Number] = lambda e: e**
     "hitting-times",
     "The mean times to get from one context to another bound how far an error in the matrix moves "
     "the stationary law.",
-    evidence="written",
     proof="proof-wait-upper",
-    covers="code checks that identity for all chains of order 1 on 2 letters and two larger "
-    "pairs, and the choice of every constant",
+    covers="code checks the proof's main identity for all pairs of chains of order 1 on 2 letters "
+    "and two larger pairs, and the choice of every constant",
     foil=foil("One step, in place of the hitting times, gives the error.", times=lambda P: P),
 )
 def hitting(steps: Steps, times: Callable[[sp.Matrix], sp.Matrix] = hitting_times) -> None:

@@ -23,9 +23,8 @@ LEMMA_7 = Claim(
 @LEMMA_7.part(
     "consistency",
     "Laws far from the truth lose likelihood at a fixed rate, and those near enough at half of it.",
-    evidence="written",
     proof="proof-radner-lemma-7",
-    covers="code checks the likelihood ratio on 3 letters, and the least loss at a distance on 2",
+    covers="code checks the likelihood ratio on 3 letters, and how fast a wrong coin must lose",
     foil=foil("A law at the distance v loses at least 3v² a symbol.", constant=3),
 )
 def consistency(steps: Steps, constant: int = 2) -> None:

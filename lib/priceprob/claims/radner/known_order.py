@@ -24,9 +24,9 @@ THM_6 = Claim(
     "consistency",
     "A chain with one far row loses likelihood at a fixed rate, which is in proportion to the "
     "least stationary probability. Chains near enough to the truth lose more slowly.",
-    evidence="written",
     proof="proof-radner-thm-6",
-    covers="code checks the likelihood ratio and both rates, for a truth with a zero",
+    covers="code checks the likelihood ratio, and how fast near and far chains lose, for a "
+    "truth with a zero in its matrix",
     foil=foil("The rate does not depend on how rare the row's context is.", share=lambda s: 1),
 )
 def consistency(steps: Steps, share: Callable[[list[Number]], Number] = min) -> None:

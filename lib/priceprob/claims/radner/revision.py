@@ -50,7 +50,6 @@ def chance_confident(epsilon: F, dates: range) -> F:
 @THM_10.part(
     "dates",
     "The chance that the posterior is concentrated at every date from t on rises to one with t.",
-    evidence="written",
     proof="proof-radner-thm-10",
     covers="code computes that chance exactly, for a prior on two coins, up to date 40",
     foil=foil("The fourth date serves as t.", wait=4),

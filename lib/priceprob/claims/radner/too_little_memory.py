@@ -13,9 +13,9 @@ from priceprob.markov.exact import Number, Process, Theta
 COR_8 = Claim(
     "radner.cor-8",
     "Learning with too little memory",
-    "Let the truth p′ be stationary but not a chain of order k, and let its order-k transition "
+    "Let the truth P be stationary but not a chain of order k, and let its order-k transition "
     "matrix be irreducible. Then almost surely the posterior of a prior on the chains of order k "
-    "converges to the point mass at θ(k, p′), the chain with that matrix.",
+    "converges to the point mass at θ(k, P), the chain with that matrix.",
     depends=("radner.prop-5", "radner.thm-6"),
     erratum="erratum-cor-8",
 )
@@ -42,10 +42,10 @@ def meet_hypotheses(steps: Steps, p: Process, atoms: Sequence[Theta]) -> Theta:
     with steps.hypothesis("an irreducible matrix"):
         steps.require(
             exact.is_irreducible(Q) and exact.stationary(Q) == s,
-            f"Q(1, p′) has the diagonal {Q[0,][0]} and {Q[1,][1]}, and the stationary law s(1, p′)",
+            f"Q(1, P) has the diagonal {Q[0,][0]} and {Q[1,][1]}, and the stationary law s(1, P)",
         )
     with steps.hypothesis("a truth outside the model"):
-        steps.require(not cases.has_order(p, 2, 1), "p′ and θ(1, p′) differ on words of 4 symbols")
+        steps.require(not cases.has_order(p, 2, 1), "P and θ(1, P) differ on words of 4 symbols")
     with steps.hypothesis("a prior on the model"):
         laws = [cases.law(atom) for atom in atoms]
         steps.require(
@@ -61,18 +61,18 @@ def meet_hypotheses(steps: Steps, p: Process, atoms: Sequence[Theta]) -> Theta:
     breaks=BREAKS,
     evidence="exact",
     covers="an equal mixture of two coins, at order 1; the limit is by Theorem 6",
-    foil=foil("The posterior leaves θ(1, p′) for an ergodic chain of order 2.", sources=[ECHO] * 2),
+    foil=foil("The posterior leaves θ(1, P) for an ergodic chain of order 2.", sources=[ECHO] * 2),
 )
 def counterexample(
     steps: Steps, sources: Sequence[Theta] = TWO_COINS, atoms: Sequence[Theta] = TWO_COINS
 ) -> None:
-    steps.note("p′ picks one of two sources by a fair toss, and keeps it. They are the coins ⅓, ⅔.")
+    steps.note("P picks one of two sources by a fair toss, and keeps it. They are the coins ⅓, ⅔.")
     theta = meet_hypotheses(steps, cases.mixture(*sources), atoms)
-    steps.note("The prior gives a third to each coin, and a third to θ(1, p′).")
+    steps.note("The prior gives a third to each coin, and a third to θ(1, P).")
     with steps.contradiction():
         for source in sources:
             loss = cases.loss(exact.projection(cases.law(source), 2, 1), theta)
-            steps.less(0, loss, f"against the source in use, θ(1, p′) loses {loss:.4f} a symbol")
+            steps.less(0, loss, f"against the source in use, θ(1, P) loses {loss:.4f} a symbol")
         x = (0, 0, 0, 0, 1, 0, 0, 1, 1) * 20 + (0,)
         mass = exact.posterior([theta, *atoms], [F(1, 3)] * 3, x)[0]
         text = f"on {len(x)} symbols with the first coin's frequencies"
@@ -87,33 +87,32 @@ def counterexample(
     evidence="exact",
     covers="an ergodic chain of order 2, and a prior on two coins, at order 1",
     foil=foil(
-        "The posterior keeps away from θ(k, p′) even if the prior is there.",
+        "The posterior keeps away from θ(k, P) even if the prior is there.",
         atoms=[cases.coin(F(1, 2))],
     ),
 )
 def support(
     steps: Steps, sources: Sequence[Theta] = (ECHO, ECHO), atoms: Sequence[Theta] = TWO_COINS
 ) -> None:
-    steps.note("p′ repeats the symbol before last with probability ¾.")
+    steps.note("P repeats the symbol before last with probability ¾.")
     steps.note("The prior, and so every posterior, lies on the coins ⅓ and ⅔.")
     theta = meet_hypotheses(steps, cases.mixture(*sources), atoms)
     gap = min(exact.weak_distance(cases.law(atom), cases.law(theta), 2, 2) for atom in atoms)
     with steps.contradiction():
-        steps.less(0, gap, f"no posterior has any mass within {gap} of θ(1, p′)")
+        steps.less(0, gap, f"no posterior has any mass within {gap} of θ(1, P)")
 
 
 @COR_8.part(
     "repair",
-    "The conclusion holds if the truth is ergodic, and θ(k, p′) is in the support of the prior.",
-    evidence="written",
+    "The conclusion holds if the truth is ergodic, and θ(k, P) is in the support of the prior.",
     proof="proof-radner-cor-8",
-    covers="code checks that a chain of order 1 loses to θ(1, p′) as it would if that were true",
-    foil=foil("A chain of order 1 loses no more to p′ itself than to θ(1, p′).", order=2),
+    covers="code checks that a chain of order 1 loses to θ(1, P) as it would if that were true",
+    foil=foil("A chain of order 1 loses no more to P itself than to θ(1, P).", order=2),
 )
 def repair(steps: Steps, order: int = 1) -> None:
     p, rival = cases.law(ECHO), cases.general_chain(2, 1)
     best = exact.projection(p, 2, order)
-    steps.note("p′ repeats the symbol before last with probability ¾. The rival is any chain.")
+    steps.note("P repeats the symbol before last with probability ¾. The rival is any chain.")
 
     def rate(theta: Theta) -> Number:
         Q, _ = exact.embed(theta, 2)
@@ -122,18 +121,18 @@ def repair(steps: Steps, order: int = 1) -> None:
     steps.equal(
         rate(best) - rate(rival),
         cases.loss(exact.projection(p, 2, 1), rival),
-        "on data with the frequencies of p′, the rival loses Σ s′[h] KL(q′[h]‖q[h]) a symbol",
+        "on data with the frequencies of P, the rival loses Σ s′[h] KL(q′[h]‖q[h]) a symbol",
     )
 
 
 @COR_8.part(
     "even-process",
-    "On the even process, the posterior of a Dirichlet prior gathers at θ(k, p′).",
+    "On the even process, the posterior of a Dirichlet prior gathers at θ(k, P).",
     evidence="simulated",
     covers="the even process, k = 1 and 2, 100,000 symbols; by the normal approximation a run "
     "fails by chance less than once in a million",
     foil=foil(
-        "With full support the posterior gathers at θ(k, p′), even if p′ is not ergodic.",
+        "With full support the posterior gathers at θ(k, P), even if P is not ergodic.",
         source=lambda: Mixture([*map(cases.to_floats, TWO_COINS)]),
     ),
 )
@@ -143,7 +142,7 @@ def gathers(steps: Steps, source: Callable[[], Source] = even_process) -> None:
     x = truth.simulate(100_000, steps.rng)
     for k in (1, 2):
         theta = projection(truth, k)
-        steps.require(theta.irreducible, f"Q({k}, p′) is irreducible")
+        steps.require(theta.irreducible, f"Q({k}, P) is irreducible")
         psi = posterior(x, k, alphabet=range(2), start="stationary", seed=steps.rng)
         mass = psi.ball_mass(theta, radius=0.05, seed=steps.rng).value
-        steps.require(mass > 0.99, f"the posterior has {mass:.3f} within 0.05 of θ({k}, p′)")
+        steps.require(mass > 0.99, f"the posterior has {mass:.3f} within 0.05 of θ({k}, P)")

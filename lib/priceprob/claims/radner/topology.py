@@ -51,7 +51,6 @@ PROP_5 = Claim(
 @PROP_1.part(
     "density",
     "Setting every symbol after date n to 0 moves a continuous function by little, on all paths.",
-    evidence="written",
     proof="proof-radner-prop-1",
     covers="code checks how far a path moves, for every alphabet and date, and one function",
     foil=foil("φₙ barely moves the discontinuous “a 2 occurs”.", f=lambda x: int(2 in x)),
@@ -95,7 +94,6 @@ def dimension(steps: Steps, size: Callable[[int, int], int] = lambda m, n: m ** 
 @PROP_2.part(
     "cylinders",
     "As the probabilities of words converge, so does the mean of a continuous function.",
-    evidence="written",
     proof="proof-radner-prop-2",
     covers="code checks its estimate, for one sequence of chains and one function of 5 dates",
     foil=foil("The mean of f is off by no more than single symbols are.", length=1),
@@ -142,7 +140,6 @@ def parameters(steps: Steps, context: Word = (1, 1)) -> None:
 @PROP_3.part(
     "base",
     "Limits on finitely many words confine a process to a small weak* ball, and conversely.",
-    evidence="written",
     proof="proof-radner-prop-3",
     covers="code checks the book's distance, for all pairs of five chains, to depth 5",
     foil=foil("Processes that agree on the words of one length are at distance 0.", rest=0),
@@ -164,7 +161,6 @@ def base(steps: Steps, rest: int = 1) -> None:
 @PROP_4.part(
     "point-mass",
     "When every neighbourhood gains all the mass, the mean of a continuous f tends to f there.",
-    evidence="written",
     proof="proof-radner-prop-4",
     covers="code checks its estimate, for posteriors on nine coins and one function",
     foil=foil("The mean converges if one ball gains all the mass.", radii=[F(1, 4)], share=F(2, 5)),
@@ -198,9 +194,8 @@ def point_mass(steps: Steps, radii: Sequence[F] = (F(1, 4), F(1, 20)), share: F 
     "density",
     "The chain θ(k, p) is stationary, and agrees with p on all words of k + 1 symbols. So its "
     "weak* distance from p is at most 2⁻ᵏ⁻¹.",
-    evidence="written",
     proof="proof-radner-prop-5",
-    covers="code checks its construction, for a mixture of two chains on 3 letters, to order 2",
+    covers="code checks its construction, to order 2, for a random choice between two chains",
     foil=foil("θ(k, p) agrees with p on the words of k + 2 symbols too.", beyond=2),
 )
 def markov_approximation(steps: Steps, beyond: int = 1) -> None:

@@ -65,9 +65,8 @@ def meet_hypotheses(steps: Steps, truth: Theta, tail: Formula, share: Number) ->
         "full support": {"ratio": F(0)},
         "priors on stationary chains": {"chain": lambda k: cases.DRIFTING},
     },
-    evidence="written",
     proof="proof-impostors",
-    covers="code checks the hypotheses, the prior's parts up to order 5, and the final limit",
+    covers="code checks the hypotheses, our prior up to order 5, and the final limit",
     foil=foil("The odds on the truth tend to 0 with the weights 2⁻ᵏ⁻¹ too.", tail=lambda n: 2**-n),
 )
 def impostors(
@@ -141,7 +140,8 @@ def twin(
 
 @THM_9.part(
     "aperiodic-twin",
-    "The truth need not be periodic: one that tosses a coin after each zero has a twin too.",
+    "Convergence can fail even for a truth that tosses a coin after each zero: the data never rule "
+    "out a certain chain that is far from it.",
     evidence="exact",
     covers="every possible path of 2 to 8 symbols",
     foil=foil("A fair coin has a twin, with half its likelihood on every path.", truth=FAIR),
@@ -239,7 +239,6 @@ def dirichlet_parts(steps: Steps, constant: sp.Expr = sp.pi) -> None:
     "any-weights",
     "The impostors lose to the truth at rates that tend to 0, so any fixed wrong chain loses to "
     "one. Hence no choice of the weights alone can save the theorem.",
-    evidence="written",
     proof="proof-any-weights",
     covers="code checks the impostor's rate at every order, and that every biased row loses",
     foil=foil("The rate tends to 0 if traps are left at 2^(−2ᵏ).", leave=lambda k: 2 ** -(2**k)),
