@@ -18,7 +18,7 @@ def data():
 def any_blocks(request, monkeypatch):
     """Run a test a second time with blocks of two rows, so that its file is many blocks long."""
     if request.param == "many blocks":
-        for module in ("tables.table", "tables.split", "output"):
+        for module in ("tables.table", "tables.split"):
             monkeypatch.setattr(import_module(f"priceprob.files.{module}"), "BLOCK", 2)
 
 

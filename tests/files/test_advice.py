@@ -92,7 +92,7 @@ FORECASTS = [  # content, options, purpose, a value for any placeholder, the cha
     ("p,y\n0.8,1\n", P + " --percent", "read them so", None, [0.8]),
     ("p,y\n0.8,1\n", P + " --percent", "read them as percentages", None, [0.008]),
     ("p,y\n0.8,1\n-1,1\n", P, "read it as no forecast", None, [0.8]),
-    ("p,y\n0.8,1\nlate,1\n", P, "read it as no value", None, [0.8]),
+    ("p,y\n0.8,1\nlate,1\n", P, "read it as no forecast", None, [0.8]),
     ("p,y\n0.8,1\n0.5,TBD\n", P, "read it as no value", None, [0.8]),
     ("p,y\n0.8,wet\n", P + " --event wet", "name the outcomes", "wet,dry", [0.8]),
     ("p,y\n0.8,wet\n", P + " --states wet,dry", "make it 'dry'", None, [0.2]),
@@ -193,7 +193,7 @@ def test_advice_to_correct_a_row(save, run, clean, line, meant, typed, advice):
 def test_a_column_that_is_only_partly_in_percent(save, run, follow):
     words = ["combine", save(table("p,y", [80] * 5 + [0.8] * 5, "1" * 10)), "--outcome", "y"]
     words += ["--forecast", "p", "--percent", "--gamma", "1"]
-    kept = follow(words, "read them as they are")
+    kept = follow(words, "read them as percentages")
     assert kept["forecasters"][0]["log_loss"] == approx(-5 * log(0.8 * 0.008))
     save(table("p,y", [80] * 10, "1" * 10))
     assert run(*words, "--json")["forecasters"][0]["log_loss"] == approx(-10 * log(0.8))

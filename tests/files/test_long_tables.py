@@ -73,7 +73,7 @@ def test_ranges_and_globs(save, spec, names):
 
 def test_equal_times_have_equal_ranks(save):
     events = read(save("t,p,y\n9,.1,1\n5,.2,0\n9,.3,0\n,.4,\n"), "p", time="t")
-    assert (events.rows.tolist(), events.times.tolist()) == ([3, 2, 4, 5], [0, 1, 1, 2])
+    assert (events.row_numbers.tolist(), events.times.tolist()) == ([3, 2, 4, 5], [0, 1, 1, 2])
 
 
 @pytest.mark.parametrize("keep", ["first", "last"])
@@ -95,8 +95,8 @@ def test_states_and_revisions_in_any_order_give_the_wide_table(save, seed, keep)
 
 def test_a_question_is_as_late_as_its_latest_forecast(save):
     text = "due,who,made,p,y\nA,a,2024-01-01,.1,1\nB,a,2024-01-02,.2,0\nA,b,2024-01-03,.3,1\n"
-    assert read(save(text), "p", **LONG).rows.tolist() == [3, 2]
-    assert read(save(text), "p", **LONG, lag=0).rows.tolist() == [2, 3]
+    assert read(save(text), "p", **LONG).row_numbers.tolist() == [3, 2]
+    assert read(save(text), "p", **LONG, lag=0).row_numbers.tolist() == [2, 3]
 
 
 def test_a_state_with_no_row_is_named(save):

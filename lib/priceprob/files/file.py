@@ -7,9 +7,9 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
 
 from bs4.dammit import UnicodeDammit
 from tqdm import tqdm
@@ -20,6 +20,7 @@ from priceprob.files.wording import visible
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our own message says it
 
 MAX_BYTES = 500_000_000
+PIECE = 1 << 20
 GUESSES = ("utf-8", "cp1252")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 FOREIGN = {
@@ -61,88 +62,74 @@ class File:
 
     def error(self, message: str, *ways: Way, at: str = "") -> Unclear:
         """What is wrong `at` a place in the file, and the `ways` on."""
-        where = f"{self.name}, {at}" if at else self.name
-        return Unclear(f"{where}: {message}", ways)
+        return Unclear(f"{self.name}, {at}: {message}" if at else f"{self.name}: {message}", ways)
 
-    def start(self) -> bytes:
-        """The first few bytes, unzipped."""
-        return next(self._chunks(), b"")
+    def check_size(self, size: int) -> None:
+        if size > MAX_BYTES:
+            raise self.error(f"the file is over the limit of {MAX_BYTES:,} bytes, unzipped.")
 
     def data(self) -> bytes:
         """All the bytes, unzipped. They are counted first, so that too many cost no memory."""
-        size = 0
-        for chunk in self._chunks():
-            check_size(self.name, size := size + len(chunk))
-        return b"".join(self._chunks())
+        try:
+            with self.path.open("rb") if self.piped is None else io.BytesIO(self.piped) as stored:
+                is_zipped = stored.read(2) == b"\x1f\x8b"
+                stored.seek(0)
+                stream = gzip.GzipFile(fileobj=stored) if is_zipped else stored
+                self.check_size(stream.seek(MAX_BYTES) + len(stream.read(1)))
+                stream.seek(0)
+                return stream.read()
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise self.error(f"the gzip file is damaged ({error}).") from None
+        except OSError as error:
+            raise self.error(f"{error.strerror}.") from None
 
     def text(self, encoding: str | None) -> str | None:
         r"""The file as text, each line ending in \n; None if it is a workbook.
 
         With no `encoding`, it is UTF-8, UTF-16 with its mark, or else cp1252, as Excel saves.
         """
-        start = self.start()
-        if start.startswith(WORKBOOKS):
+        data = self.data()
+        if data.startswith(WORKBOOKS):
             return None
         for beginning, kind in FOREIGN.items():
-            if re.match(beginning, start):
+            if re.match(beginning, data[:PIECE]):
                 raise self.error(f"this file is {kind} first.")
-        decoded = UnicodeDammit(self.data(), [encoding] if encoding else [], user_encodings=GUESSES)
+        decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=GUESSES)
         text, self.encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
         is_other = encoding and len(decoded.tried_encodings) > 1
-        if start and (decoded.contains_replacement_characters or "\0" in text or is_other):
-            raise self.error(
-                f"this cannot be read as {encoding or 'text'}. Save it as UTF-8 (in Excel: Save "
-                "As, CSV UTF-8) or as xlsx.",
-                to("name its encoding", encoding=...),
-            )
-        del decoded  # it holds the bytes
+        if data and (decoded.contains_replacement_characters or "\0" in text or is_other):
+            advice = "Save it as UTF-8 (in Excel: Save As, CSV UTF-8) or as xlsx."
+            way = to("name its encoding", encoding=...)
+            raise self.error(f"this cannot be read as {encoding or 'text'}. {advice}", way)
+        del data, decoded  # to spare memory
         if not text or text.isspace():
             raise self.error("the file is empty.")
         if self.encoding != "utf-8" and not encoding:
             self.notes.append(f"The text is not UTF-8, and was read as {self.encoding}.")
         return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
-    def _chunks(self) -> Iterator[bytes]:
-        try:
-            with self.path.open("rb") if self.piped is None else io.BytesIO(self.piped) as stream:
-                zipped = stream.read(2) == b"\x1f\x8b"
-                stream.seek(0)
-                unzipped = gzip.GzipFile(fileobj=stream) if zipped else stream
-                while chunk := unzipped.read(1 << 20):
-                    yield chunk
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self.error(f"the gzip file is damaged ({error}).") from None
-        except OSError as error:
-            raise self.error(f"{error.strerror}.") from None
-
 
 def load(path: str, name: str | None = None) -> File:
     """The file at `path`, or standard input for "-". Messages call it `name`, if given."""
-    if path == "-":
-        name = name or "standard input"
-        return File(name, Path(path), _drained(name, sys.stdin.buffer))
-    name = name or visible(path, 200)
-    if Path(path).is_file() and not path.startswith("/dev/"):
-        return File(name, Path(path))
+    file = File(name or ("standard input" if path == "-" else visible(path, 200)), Path(path))
+    if path != "-" and file.path.is_file() and not path.startswith("/dev/"):
+        return file
+    whole = io.BytesIO()
     try:
-        with Path(path).open("rb") as pipe:
-            return File(name, Path(path), _drained(name, pipe))
+        with nullcontext(sys.stdin.buffer) if path == "-" else file.path.open("rb") as pipe:
+            while whole.write(pipe.read(PIECE)):
+                file.check_size(whole.tell())
     except OSError as error:
-        raise Unclear(f"{name}: {error.strerror}.") from None
-
-
-def check_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise Unclear(f"{name}: the file is over the limit of {MAX_BYTES:,} bytes, unzipped.")
+        raise file.error(f"{error.strerror}.") from None
+    return replace(file, piped=whole.getvalue())
 
 
 def pieces(text: str, boundary: str = "\n") -> Iterator[str]:
     """`text` in pieces of about a megabyte, each cut just after a `boundary`, showing progress."""
-    start, pattern = 0, re.compile(boundary)
-    look = "{percentage:3.0f}% {bar:20} [{elapsed}]"
+    start, look = 0, "{percentage:3.0f}% {bar:20} [{elapsed}]"
     with tqdm(total=len(text), bar_format=look, delay=1, leave=False, disable=None) as bar:
         while start < len(text):
-            found = pattern.search(text, start + (1 << 20))
+            found = re.compile(boundary).search(text, start + PIECE)
             end = found.end() if found else len(text)
             yield text[start:end]
             bar.update(end - start)
@@ -152,11 +139,3 @@ def pieces(text: str, boundary: str = "\n") -> Iterator[str]:
 def lines(text: str) -> Iterator[list[str]]:
     """The lines of each of the `pieces` of `text`."""
     return (piece.removesuffix("\n").split("\n") for piece in pieces(text))
-
-
-def _drained(name: str, pipe: IO[bytes]) -> bytes:
-    whole = io.BytesIO()
-    while chunk := pipe.read(1 << 20):
-        check_size(name, whole.tell() + len(chunk))
-        whole.write(chunk)
-    return whole.getvalue()

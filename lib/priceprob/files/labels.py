@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from itertools import count
 from string import ascii_letters, digits
 
@@ -20,19 +20,17 @@ from priceprob.files.file import File
 from priceprob.files.wording import counted, listed, quoted
 from priceprob.markov import GAP, MAX_LABELS, MAX_SYMBOLS
 from priceprob.markov.label_extraction import code_type
-from priceprob.validate import Ints
+from priceprob.validate import Ints, Mask
 
 MAX_SPELLINGS = 4 * MAX_LABELS
 """Past this many, labels are refused without a look at which of them merge."""
+TOO_MANY_LABELS = (
+    f"the different labels are over the limit of {MAX_LABELS:,}. If they are continuous "
+    "measurements, put them into a few classes first."
+)
 BLANK = " \t\n\xa0\u202f\u200b\ufeff\u3000"
 MISSING = ("", "na", "n/a", "#n/a", "nan", "<na>", "null")
 """What stands for a missing value in a table, in any letter case."""
-UNCALCULATED = "#UNCALCULATED!"
-"""What a workbook's formula reads as, if it has no value yet."""
-NEVER_CALCULATED = (
-    "this formula was never calculated, as when a script writes a workbook. Open the workbook in "
-    "a spreadsheet, recalculate it, and save it."
-)
 _PLAIN = {ord(c) + 0xFEE0: c for c in ascii_letters + digits} | {0xFEFF: "", 0x200B: ""}
 """Full-width letters and digits become plain ones, and spaces of no width go."""
 _FAILED = ("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
@@ -42,40 +40,46 @@ _FAILED = ("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!"
 class Tokens:
     """Data as read: item i is `labels[codes[i]]`, and `place(i)` says where it stands."""
 
+    file: File
     labels: list[str]
     codes: Ints
     place: Callable[[int], str] = field(default=lambda at: f"symbol {at + 1:,}")
+    column: str = ""
+    """What a message calls the column that holds them, if one does."""
     starts: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
     """Where each sequence begins. A sequence may be empty."""
     missing: Collection[str] | None = None
     """The exact labels that mean a missing value; None means those in MISSING."""
 
-    def counts(self) -> Ints:
-        """How often each label occurs, counted in blocks to spare memory."""
-        blocks = np.array_split(self.codes, len(self.codes) // (1 << 22) + 1)
-        return np.sum([np.bincount(b, minlength=len(self.labels)) for b in blocks], axis=0)
-
-    def seen(self) -> dict[str, int]:
+    @cached_property
+    def seen(self) -> Counter[str]:
         """The labels that occur, as they are spelt, and how often."""
-        counts = self.counts()
-        return {self.labels[i]: int(counts[i]) for i in np.flatnonzero(counts)}
+        counts, seen = np.zeros(len(self.labels), np.int64), Counter[str]()
+        np.add.at(counts, self.codes, 1)
+        for i in np.flatnonzero(counts).tolist():
+            seen[self.labels[i]] += int(counts[i])
+        return seen
 
     def tally(self) -> Counter[str]:
         """How often each label occurs, in any spelling. Missing values are left out."""
-        counts: Counter[str] = Counter()
-        for label, n in self.seen().items():
-            counts[fold(label)] += 0 if fold(label) in MISSING else n
-        return +counts
+        folded = replace(self, labels=list(map(fold, self.labels))).seen
+        return Counter({label: n for label, n in folded.items() if label not in MISSING})
 
-    def first(self, labels: Sequence[int]) -> int:
-        """The index of the first item that has one of these `labels`."""
-        return int(np.isin(np.arange(len(self.labels)), labels)[self.codes].argmax())
+    def spelt(self, chosen: Ints | Mask | slice = slice(None)) -> list[str]:
+        return [self.labels[code] for code in self.codes[chosen].tolist()]
+
+    def test(self, holds: Callable[[str], object]) -> Mask:
+        """For each item, whether `holds` is true of its label."""
+        return np.array([bool(holds(label)) for label in self.labels], bool)[self.codes]
+
+    def error(self, message: str, *ways: Way, label: str | None = None) -> Unclear:
+        """What is wrong with these data, or with the first item that has `label`."""
+        at = self.column if label is None else self.place(int(self.test(label.__eq__).argmax()))
+        return self.file.error(message, *ways, at=at)
 
 
-def numbered(
-    file: File, blocks: Iterable[list[str]], most: int = MAX_SYMBOLS
-) -> tuple[list[str], Ints]:
-    """The distinct labels in `blocks`, `most` at most, and the number of each item among them."""
+def numbered(file: File, blocks: Iterable[list[str]], most: int = MAX_SYMBOLS) -> Tokens:
+    """The items in `blocks`, each numbered among the distinct labels, which are `most` at most."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     codes, total = [np.empty(0, np.int8)], 0
     for block in blocks:
@@ -83,8 +87,8 @@ def numbered(
         found = np.fromiter(map(numbers.__getitem__, block), np.int32, len(block))
         codes.append(found.astype(np.min_scalar_type(-len(numbers) - 1)))
         if len(numbers) > most:
-            raise too_many_labels(file)
-    return list(numbers), np.concatenate(codes)
+            raise file.error(TOO_MANY_LABELS)
+    return Tokens(file, list(numbers), np.concatenate(codes))
 
 
 def check_length(file: File, symbols: int) -> None:
@@ -92,27 +96,8 @@ def check_length(file: File, symbols: int) -> None:
         raise file.error(f"it has more than {MAX_SYMBOLS:,} symbols, which is the limit.")
 
 
-def ask_about_blank(file: File, place: str) -> Unclear:
-    return file.error(
-        "this line is empty. In a single column that may be a missing value or mere spacing.",
-        to("read it as missing", blank="gap"),
-        to("skip it", blank="skip"),
-        to("read it as a label of its own", blank="label"),
-        at=place,
-    )
-
-
-def too_many_labels(file: File, place: str = "") -> Unclear:
-    return file.error(
-        f"the different labels are over the limit of {MAX_LABELS:,}. If they are continuous "
-        "measurements, put them into a few classes first.",
-        at=place,
-    )
-
-
 def is_number(label: str) -> bool:
-    pattern = r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s?%?"
-    return re.fullmatch(pattern, label.strip()) is not None
+    return bool(re.fullmatch(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s?%?", label.strip()))
 
 
 def has_digit(label: str) -> bool:
@@ -163,81 +148,44 @@ def split_names(text: str, what: str, keep_case: bool = False) -> list[str]:
     return names
 
 
-@dataclass(frozen=True)
-class Expected:
-    """The only `labels` that may occur, what to say of any other, and the ways to allow it."""
-
-    labels: Sequence[str]
-    stranger: str
-    ways: Sequence[Way] = ()
-
-
 def merge_spellings(
-    file: File,
-    tokens: Tokens,
-    expected: Expected | None = None,
-    missing: Sequence[str] = (),
-    keep_case: bool = False,
-) -> tuple[list[str], Ints]:
-    """The alphabet, and the place in it of each of `tokens.labels`, or GAP."""
-    named = [fold(name, keep_case) for name in expected.labels] if expected else []
-    spellings = _spellings(file, tokens, set(named), missing, keep_case)
-    if expected is None:
-        keys = sorted(spellings, key=_natural)
-        alphabet = [_shown(tokens.labels[spellings[key][0]], key) for key in keys]
-    else:
-        keys, alphabet = named, list(expected.labels)
-        if strangers := [i for key in spellings.keys() - named for i in spellings[key]]:
-            at = tokens.first(strangers)
-            label = tokens.labels[tokens.codes[at]]
-            cause = f"{quoted(label)} {expected.stranger}{did_you_mean(label, alphabet)}"
-            ways = list(expected.ways)
-            if spellings.keys() & named and len(strangers) <= 5:  # they are the exception
-                marks = sorted(tokens.labels[i] for i in strangers)
-                ways.append(to("read it as no value", missing=marks))
-            raise file.error(cause, *ways, at=tokens.place(at))
-    symbol = np.full(len(tokens.labels), GAP, code_type(len(keys)))
-    for code, key in enumerate(keys):
-        symbol[spellings.get(key, [])] = code
-    merged = [[tokens.labels[i] for i in same] for same in spellings.values() if len(same) > 1]
-    if merged:
-        examples = "; ".join(" = ".join(map(quoted, same[:3])) for same in merged[:4])
-        file.notes.append(
-            f"Merged the spellings of {counted(len(merged), 'label')}: "
-            f"{examples}{'; …' if len(merged) > 4 else '.'}"
-        )
-    return alphabet, symbol
+    tokens: Tokens, missing: Sequence[str] = (), keep_case: bool = False, known: Sequence[str] = ()
+) -> Tokens:
+    """`tokens` with one label for each symbol, and the code GAP for each missing value.
 
-
-def _spellings(
-    file: File, tokens: Tokens, known: set[str], missing: Sequence[str], keep_case: bool
-) -> dict[str, list[int]]:
-    """For each symbol, the labels that spell it, commonest first. A `known` one is never a gap."""
-    counts, absent = tokens.counts(), {fold(name, keep_case) for name in missing}
-    marks = MISSING if tokens.missing is None else ()
-    spellings: dict[str, list[int]] = defaultdict(list)
-    gaps = []
-    for i in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
-        label, key = tokens.labels[i], fold(tokens.labels[i], keep_case)
-        if key in known:
-            spellings[key].append(i)
-        elif key.removesuffix(".000") in known:  # and so it marks no thousands
-            spellings[key.removesuffix(".000")].append(i)
-        elif key in absent or key.lower() in marks or label in (tokens.missing or ()):
+    The `known` labels come first, and are never missing. The others follow in their own order.
+    """
+    spellings: dict[str, list[str]] = {fold(label, keep_case): [] for label in known}
+    named, absent, gaps = set(spellings), {fold(mark, keep_case) for mark in missing}, []
+    for label, _ in tokens.seen.most_common():
+        key = fold(label, keep_case)
+        is_gap = key.lower() in MISSING if tokens.missing is None else label in tokens.missing
+        if key not in named and key.removesuffix(".000") in named:  # so it marks no thousands
+            key = key.removesuffix(".000")
+        elif key.endswith(".") and key[:-1].isalpha() and key not in named | absent:
+            key = key[:-1] if spellings.get(key[:-1]) else key  # a commoner label, and a full stop
+        if key not in named and (is_gap or key in absent):
             gaps.append(label)
-        elif label == UNCALCULATED:
-            raise file.error(NEVER_CALCULATED, at=tokens.place(tokens.first([i])))
-        elif key.lower() in _FAILED:
+        elif key not in named and key.lower() in _FAILED:
             cause = f"{quoted(label)} is a formula that failed. Correct it."
-            way = to("read it as no value", missing=[label])
-            raise file.error(cause, way, at=tokens.place(tokens.first([i])))
-        elif key.endswith(".") and key[:-1].isalpha() and key[:-1] in spellings:
-            spellings[key[:-1]].append(i)  # a stray full stop after a commoner label
+            raise tokens.error(cause, to("read it as no value", missing=[label]), label=label)
         else:
-            spellings[key].append(i)
-    if spelt := [label for label in gaps if label.strip()]:
-        file.notes.append(f"Read as missing: {listed(spelt)}.")
-    return spellings
+            spellings.setdefault(key, []).append(label)
+    _note_merges(tokens.file, list(filter(str.strip, gaps)), list(spellings.values()))
+    others = sorted(spellings.keys() - named, key=_natural)
+    keys = [*list(spellings)[: len(known)], *others]
+    code = {label: i for i, key in enumerate(keys) for label in spellings[key]}
+    codes = np.array([code.get(label, GAP) for label in tokens.labels], code_type(len(keys)))
+    labels = [*known, *(_shown(spellings[key][0], key) for key in others)]
+    return replace(tokens, labels=labels, codes=codes[tokens.codes])
+
+
+def _note_merges(file: File, gaps: list[str], spellings: list[list[str]]) -> None:
+    if gaps:
+        file.notes.append(f"Read as missing: {listed(gaps)}.")
+    if merged := [" = ".join(map(quoted, same[:3])) for same in spellings if len(same) > 1]:
+        examples = "; ".join(merged[:4]) + ("; …" if len(merged) > 4 else ".")
+        file.notes.append(f"Merged the spellings of {counted(len(merged), 'label')}: {examples}")
 
 
 def _shown(commonest: str, key: str) -> str:
@@ -248,3 +196,13 @@ def _shown(commonest: str, key: str) -> str:
 def _natural(key: str) -> tuple[float, str]:
     """Numbers in their order, then the other labels in theirs."""
     return (float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf, key)
+
+
+def refuse_strangers(merged: Tokens, known: Sequence[str], message: str, *ways: Way) -> None:
+    """Stop at the first `merged` label that is not `known`: quote it, and go on with `message`."""
+    if strangers := merged.labels[len(known) :]:
+        label = merged.labels[merged.codes[np.argmax(merged.codes >= len(known))]]
+        if len(strangers) <= 5 and np.isin(merged.codes, range(len(known))).any():
+            ways += (to("read it as no value", missing=strangers),)
+        cause = f"{quoted(label)} {message}{did_you_mean(label, known)}"
+        raise merged.error(cause, *ways, label=label)

@@ -24,7 +24,7 @@ def read_columns(file: File, options: Columns) -> tuple[Table, dict[str, list[in
     table = find_header(trim(table, named + parts), named + parts, said=True, column=None)
     taken = table.find_each(*named)
     outcome = list(table.find_each(options.outcome))
-    finds_a_name = any(map(table.has, named or parts))
+    finds_a_name = any(map(table.called, named or parts))
     forecasters: dict[str, list[int]] = {}
     for spec in options.forecast:
         for name, own in _forecasters_in(table, spec, taken):
@@ -63,8 +63,8 @@ def _check_options(options: Columns) -> None:
 
 def _forecasters_in(table: Table, spec: str, taken: set[int]) -> list[tuple[str, list[int]]]:
     """One forecaster for NAME=C1,C2,…, or one for each column of a range or a glob."""
-    name, _, listing = ("", "", spec) if table.has(spec) else spec.rpartition("=")
-    parts = [listing] if table.has(listing) else listing.split(",")
+    name, _, listing = ("", "", spec) if table.called(spec) else spec.rpartition("=")
+    parts = [listing] if table.called(listing) else listing.split(",")
     own = []
     for part in parts:
         found = table.find_all(part)

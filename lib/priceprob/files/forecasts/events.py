@@ -13,13 +13,15 @@ from priceprob.validate import Floats, Ints
 class Events:
     """Events with their forecasts and outcomes. Once they are fully read, the oldest is first."""
 
+    name: str
+    notes: list[str]
     names: list[str]
     states: list[str]
     forecasts: Floats = field(repr=False)
     """Shape (events, forecasters, states); NaN where a forecaster gave none."""
     outcomes: Ints = field(repr=False)
     """GAP where there is no outcome yet."""
-    rows: Ints = field(repr=False)
+    row_numbers: Ints = field(repr=False)
     """Each event's first row, as a spreadsheet numbers it."""
     winner_first: bool
     """Whether the first state is, by definition, whatever happened."""
@@ -41,28 +43,22 @@ class Events:
     known_column: str = ""
     left_out: list[str] = field(default_factory=list)
 
-    @property
-    def row_numbers(self) -> Ints:
-        return self.rows
-
-    @property
-    def name(self) -> str:
-        return self.table.file.name
-
-    @property
-    def notes(self) -> list[str]:
-        return self.table.file.notes
-
     def __str__(self) -> str:
-        return f"{counted(len(self.rows), 'event')} and {counted(len(self.names), 'forecaster')}"
+        return (
+            f"{counted(len(self.outcomes), 'event')} and {counted(len(self.names), 'forecaster')}"
+        )
 
     def take(self, order: Ints) -> Events:
         """The same events in another `order`."""
-        moved = {name: getattr(self, name)[order] for name in ("forecasts", "outcomes", "rows")}
+        moved = {x: getattr(self, x)[order] for x in ("forecasts", "outcomes", "row_numbers")}
         return replace(self, **moved, event_in_row=np.argsort(order)[self.event_in_row])
 
+    @property
+    def rows(self) -> Ints:
+        return self.row_numbers
+
     def place(self, event: int) -> str:
-        return f"row {self.rows[event]}"
+        return f"row {self.row_numbers[event]}"
 
     def labels(self, events: Ints) -> dict[str, list[str]]:
         """Cells that tell these `events` apart, under their headings.
@@ -70,7 +66,9 @@ class Events:
         They are those of the first three columns that vary, here or in the latest events, and of
         any other column that parts two events which are still alike.
         """
-        table = replace(self.table, rows=np.append(self.rows[events], self.rows[-20:]) - 1)
+        table = replace(
+            self.table, rows=self.row_numbers[[*events, *range(len(self.outcomes))[-20:]]] - 1
+        )
         chosen, parted = dict[str, list[str]](), 0
         for column in self.described_by:
             cells = table.cells(column)

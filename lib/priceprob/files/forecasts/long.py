@@ -1,7 +1,6 @@
 """Long tables, in which an event has a row for each forecaster, state or revision."""
 
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from priceprob.files.labels import MISSING, fold
 from priceprob.files.options import Columns
 from priceprob.files.tables.select import distinct, groups_in, paired
 from priceprob.files.tables.table import Table
-from priceprob.files.times.clocks import Clock, refuse_unreadable
+from priceprob.files.times.columns import TimeColumn
 from priceprob.files.wording import counted
 from priceprob.markov import GAP
 from priceprob.validate import Ints
@@ -25,21 +24,21 @@ SPARSEST = 1000
 
 
 def gather(
-    by_row: Events, forecasters: dict[str, list[int]], clocks: list[Clock], options: Columns
+    by_row: Events, forecasters: dict[str, list[int]], times: list[TimeColumn], options: Columns
 ) -> Events:
     """Merge the events `by_row` into one for each question, in order of first appearance."""
     table = by_row.table
     asked = groups_in(table, options.question, "question").codes
     firsts, events = np.unique(np.unique(asked, return_index=True)[1][asked], return_inverse=True)
     who = groups_in(table, [options.forecaster] if options.forecaster else [], "forecaster")
-    shape = (len(firsts), len(who.names), *by_row.forecasts.shape[1:])
+    shape = (len(firsts), len(who.labels), *by_row.forecasts.shape[1:])
     _refuse_size(table, shape)
     outcomes = _settled(table, events, by_row.outcomes, options)
     answers, states = paired(events, who.codes), np.zeros(len(events), np.int8)
     if options.state:
-        states = among(by_row.states, table, table.tokens(table.find(options.state)), options)
+        states = among(by_row.states, table.tokens(table.find(options.state)), options)
         table.refuse(states == GAP, table.find(options.state), "is no state. Fill it in.")
-    kept = _one_of_each(by_row, paired(answers, states), clocks, options)
+    kept = _one_of_each(by_row, paired(answers, states), times, options)
     heads, values = kept, by_row.forecasts[kept]
     if options.state:  # put the rows of each answer side by side
         _, first, answer = np.unique(answers[kept], return_index=True, return_inverse=True)
@@ -51,10 +50,10 @@ def gather(
     forecasts[events[heads], who.codes[heads]] = values
     return replace(
         by_row,
-        names=who.names if options.forecaster else by_row.names,
+        names=who.labels if options.forecaster else by_row.names,
         forecasts=forecasts.reshape(len(firsts), -1, len(by_row.states)),
         outcomes=outcomes,
-        rows=by_row.rows[firsts],
+        row_numbers=by_row.row_numbers[firsts],
         table=table.take(kept),
         event_in_row=events[kept],
         described_by=list(map(table.find, options.question)),
@@ -85,39 +84,45 @@ def _settled(table: Table, events: Ints, outcomes: Ints, options: Columns) -> In
     return settled
 
 
-def _one_of_each(by_row: Events, keys: Ints, clocks: list[Clock], options: Columns) -> Ints:
+def _one_of_each(by_row: Events, keys: Ints, times: list[TimeColumn], options: Columns) -> Ints:
     """The index of one row for each of the `keys`: the only one, or the first or last in time."""
-    table, stamps = by_row.table, [clock for clock in clocks if clock.firm or options.time]
+    table, stamps = by_row.table, [time for time in times if time.sure]
     places = np.arange(len(keys))[:: -1 if options.newest_first else 1]
-    order = np.lexsort((places, *(clock.of(table) for clock in stamps[::-1]), keys))
+    order = np.lexsort((places, *(time.of(table) for time in stamps[::-1]), keys))
     again = np.diff(keys[order]) == 0
     if not again.any():
         return np.arange(len(keys))
     if options.keep is None:
         raise _answered_twice(by_row, keys, np.sort(order[again.argmax() :][:2]), stamps)
     has_earlier, has_later = np.append(False, again), np.append(again, False)
-    for clock in stamps:
-        refuse_unreadable(table.take(np.sort(order[has_earlier | has_later])), clock)
-    by = " and ".join(table.title(clock.column) for clock in stamps) or "its place in the table"
+    for time in stamps:
+        time.refuse_unreadable(table.take(np.sort(order[has_earlier | has_later])))
+    by = " and ".join(table.title(time.column) for time in stamps) or "its place in the table"
     note = f"Kept the {options.keep} version of each forecast, by {by}"
     table.file.notes.append(f"{note}, and left out {counted(int(again.sum()), 'row')}.")
     return np.sort(order[~has_later if options.keep == "last" else ~has_earlier])
 
 
-def _answered_twice(by_row: Events, keys: Ints, both: Ints, stamps: list[Clock]) -> Unclear:
+def _answered_twice(by_row: Events, keys: Ints, both: Ints, stamps: list[TimeColumn]) -> Unclear:
     """The error for two rows with the same key. The ways on depend on what tells them apart."""
     table, ways = by_row.table, []
     differing = {i for i in by_row.described_by if len(set(table.cells(i, both))) > 1}
-    codes = {i: table.codes(i) for i in differing - {clock.column for clock in stamps}}
+    codes = {i: _codes(table, i) for i in differing - {time.column for time in stamps}}
     if len(codes) < len(differing) or not differing:
         ways.append(to("keep the last of a forecast's revisions", keep="last"))
     if few := [i for i in sorted(codes) if 2 * codes[i].max() < len(keys)]:
         # Take the column that parts the most such rows, with the fewest values.
         i = min(few, key=lambda i: (-distinct(paired(keys, codes[i])), codes[i].max()))
-        condition = f"{table.name(i)}={table.cell(both[0], i)}"
+        condition = f"{table.name(i)}={table.cells(i, both)[0]}"
         ways.append(to(f"keep the rows with one {table.title(i)}", where=[condition]))
-    cause = f"this forecast was given already, in {table.place(both[0])}. Delete one of the two."
+    cause = (
+        f"this forecast was given already, in {table.place(None, both[0])}. Delete one of the two."
+    )
     return table.error(cause, *ways, index=both[1])
+
+
+def _codes(table: Table, column: int) -> Ints:
+    return np.unique_inverse(table.hashes([column]))[1]
 
 
 def refuse_state_rows(table: Table, data: set[int], options: Columns) -> None:
@@ -127,10 +132,12 @@ def refuse_state_rows(table: Table, data: set[int], options: Columns) -> None:
     if not outcomes or (outcomes <= {"0", "1"} and not options.states):  # as horizons may be
         return
     asking = table.find_each(*options.question, options.forecaster)
-    answers = reduce(paired, map(table.codes, asking))
-    for i in table.others(data | asking) if (count := distinct(answers)) < len(answers) else ():
-        lists_them = outcomes <= set(map(fold, set(table.cells(i))))
-        if lists_them and distinct(paired(answers, table.codes(i))) > count:
+    answers = distinct(table.hashes(asking))
+    for i in table.others(data | asking) if answers < len(table.rows) else ():
+        if (
+            outcomes <= {*table.tokens(i).tally()}
+            and distinct(table.hashes({*asking, i})) > answers
+        ):
             cause = f"each forecast has several rows, and {table.title(i)} lists the outcomes."
             raise table.error(cause, to("read a row for each state", state=table.name(i)))
 
@@ -143,7 +150,7 @@ def refuse_long(by_row: Events) -> None:
     table, outcomes, known = by_row.table, by_row.outcomes, by_row.outcomes != GAP
     if distinct(outcomes[known]) < 2:
         return
-    codes = {i: table.codes(i) for i in by_row.described_by[:30]}
+    codes = {i: _codes(table, i) for i in by_row.described_by[:30]}
     codes = {i: own for i, own in codes.items() if 2 <= own.max() + 1 <= len(own) / 1.5}
     for question, asked in sorted(codes.items(), key=lambda item: -item[1].max()):
         is_mixed = distinct(paired(asked[known], outcomes[known])) > distinct(asked[known])

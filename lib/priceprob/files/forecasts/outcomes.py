@@ -4,7 +4,7 @@ import numpy as np
 
 from priceprob.files.advice import Unclear, to
 from priceprob.files.forecasts.events import Events
-from priceprob.files.labels import Expected, Tokens, fold, merge_spellings, split_names
+from priceprob.files.labels import Tokens, fold, merge_spellings, refuse_strangers, split_names
 from priceprob.files.options import Columns
 from priceprob.files.tables.select import groups_in
 from priceprob.files.tables.table import Table
@@ -29,26 +29,26 @@ def read_outcomes(
         ways = [to("name the outcomes", states=...)]
         if len(tokens.tally()) > widest > 1:  # as the winners' names would be
             ways.append(to("read the first columns as the winners'", "outcome", winner_first=True))
-        stranger = "is not 0/1, true/false or yes/no. Correct it, or empty it if it is not known."
-        expected = Expected(NO + YES, stranger, ways)
-        spelt, symbol = merge_spellings(table.file, tokens, expected, options.missing)
-        found = symbol[tokens.codes]
-        pair = int(found[np.argmax(found != GAP)]) % len(NO) if found.max() != GAP else 0
-        return [spelt[pair], spelt[pair + len(NO)]], found // len(NO)
+        merged = merge_spellings(tokens, options.missing, known=NO + YES)
+        advice = "Correct it, or empty it if it is not known."
+        refuse_strangers(merged, NO + YES, f"is not 0/1, true/false or yes/no. {advice}", *ways)
+        pair = max(merged.codes[np.argmax(merged.codes != GAP)], 0) % len(NO)
+        return [NO[pair], YES[pair]], merged.codes // len(NO)
     if options.states is not None:
         states = split_names(options.states, "the states")
     else:
-        states = list(dict.fromkeys(groups_in(table, [options.state or ""], "state").at()))
+        states = list(dict.fromkeys(groups_in(table, [options.state or ""], "state").spelt()))
     if len(states) < 2:
         raise Unclear("there must be at least two states, such as win,lose.")
-    return states, among(states, table, tokens, options)
+    return states, among(states, tokens, options)
 
 
-def among(states: list[str], table: Table, tokens: Tokens, options: Columns) -> Ints:
+def among(states: list[str], tokens: Tokens, options: Columns) -> Ints:
     """The place of each of `tokens` among the `states`, or GAP."""
-    stranger = f"is not among the states, {listed(states, 20)}. Correct it, or add it."
-    symbol = merge_spellings(table.file, tokens, Expected(states, stranger), options.missing)[1]
-    return symbol[tokens.codes]
+    merged = merge_spellings(tokens, options.missing, known=states)
+    cause = f"is not among the states, {listed(states, 20)}. Correct it, or add it."
+    refuse_strangers(merged, states, cause)
+    return merged.codes
 
 
 def lone_state(states: list[str], options: Columns) -> int:

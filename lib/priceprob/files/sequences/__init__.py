@@ -12,7 +12,7 @@ from priceprob.files.labels import fold
 from priceprob.files.options import Layout
 from priceprob.files.sequences.columns import choose_column, down_column
 from priceprob.files.sequences.rows import along_rows, in_cells
-from priceprob.files.sequences.symbols import Found, Sequences, as_sequences
+from priceprob.files.sequences.symbols import Sequences
 from priceprob.files.sequences.text import read_text
 from priceprob.files.tables.header import find_header
 from priceprob.files.tables.select import select
@@ -24,15 +24,10 @@ __all__ = ["Layout", "Sequences", "read_sequences"]
 
 def read_sequences(file: File, layout: Layout) -> Sequences:
     """Read `file` as the command `priceprob order` does."""
-
-    def read(layout: Layout) -> Sequences:
-        fresh = replace(file, notes=[])
-        return as_sequences(fresh, _find_labels(fresh, layout), layout)
-
-    return read_or_advise(read, layout)
+    return read_or_advise(lambda layout: _read(replace(file, notes=[]), layout), layout)
 
 
-def _find_labels(file: File, layout: Layout) -> Found:
+def _read(file: File, layout: Layout) -> Sequences:
     text, names = file.text(layout.encoding), layout.describing
     is_table = layout.column or names or layout.sep or layout.newest_first
     if text is not None and not is_table and (found := read_text(file, text, layout)):

@@ -9,14 +9,15 @@ import numpy as np
 from priceprob.files.advice import to
 from priceprob.files.labels import Tokens, check_length, fold, has_digit, numbered
 from priceprob.files.options import Layout
-from priceprob.files.sequences.symbols import Found
+from priceprob.files.sequences.symbols import Sequences, as_sequences
 from priceprob.files.sequences.units import cut
 from priceprob.files.tables.header import are_names
 from priceprob.files.tables.select import groups_in
 from priceprob.files.tables.table import Table
+from priceprob.files.tables.workbook import refuse_uncalculated
 
 
-def along_rows(table: Table, layout: Layout) -> Found:
+def along_rows(table: Table, layout: Layout) -> Sequences:
     """A sequence along each row, less the empty cells at its end."""
     columns = _sequence_columns(table, layout)
     if len(columns) < 2:
@@ -26,46 +27,44 @@ def along_rows(table: Table, layout: Layout) -> Found:
             to("read it as a sequence of characters", column=only, unit="char"),
             to("read it as one of words", column=only, unit="word"),
         )
+    refuse_uncalculated(table, columns)
     check_length(table.file, len(table.rows) * len(columns))
-    labels, codes = numbered(table.file, chain.from_iterable(map(table.column, columns)))
-    cells = codes.reshape(len(columns), -1).T[table.rows]
-    is_cell = np.array([bool(fold(label)) or layout.blank == "label" for label in labels])
-    kept = np.logical_or.accumulate(is_cell[cells[:, ::-1]], axis=1)[:, ::-1]
+    cells = numbered(table.file, chain.from_iterable(map(table.column, columns)))
+    cells = replace(cells, codes=cells.codes.reshape(len(columns), -1).T[table.rows])
+    is_filled = cells.test(lambda label: fold(label) or layout.blank == "label")
+    kept = np.logical_or.accumulate(is_filled[:, ::-1], axis=1)[:, ::-1]
     starts = np.append(0, np.cumsum(kept.sum(axis=1))[:-1])
 
     def place(at: int) -> str:
         row = int(np.searchsorted(starts, at, side="right")) - 1
-        return table.place(row, columns[min(at - starts[row], len(columns) - 1)])
+        return table.place(columns[min(at - starts[row], len(columns) - 1)], row)
 
-    tokens = Tokens(labels, cells[kept], place, starts)
-    return replace(_described(table, tokens, layout), where=place)
+    tokens = replace(cells, codes=cells.codes[kept], place=place, starts=starts)
+    return replace(_one_to_a_row(table, tokens, layout), locate=place)
 
 
-def in_cells(table: Table, column: int, layout: Layout) -> Found:
+def in_cells(table: Table, column: int, layout: Layout) -> Sequences:
     """A sequence of characters or words in each cell of `column`."""
     table = table.take(table.filled(column))
     text = "\n".join(cell.replace("\n", " ") for cell in table.cells(column))
     tokens = cut(table.file, text, replace(layout, rows=True))
     assert tokens is not None  # since a unit was given
     table.file.notes.append("Read each cell as a sequence of its own.")
-    return replace(_described(table, tokens, layout), column=f"column {table.title(column)}")
+    return _one_to_a_row(table, replace(tokens, column=f"column {table.title(column)}"), layout)
 
 
-def _described(table: Table, tokens: Tokens, layout: Layout) -> Found:
+def _one_to_a_row(table: Table, tokens: Tokens, layout: Layout) -> Sequences:
     """`tokens`, a sequence for each row, with each row's name, class and given columns."""
     if layout.newest_first or layout.time:
-        raise table.error(
-            "only a sequence that runs down a column can be put in time order. A range of columns "
-            "may run from right to left, as t9:t1 does."
-        )
+        cause = "only a sequence that runs down a column can be put in time order."
+        raise table.error(f"{cause} A range of columns may run from right to left, as t9:t1 does.")
     ids = [table.cells(table.find(name)) for name in layout.group]
     names = list(map(", ".join, zip(*ids, strict=True))) or [f"row {r + 1}" for r in table.rows]
-    by = groups_in(table, [layout.by], "class", layout.keep_case).at() if layout.by else None
+    by = groups_in(table, [layout.by], "class", layout.keep_case).spelt() if layout.by else []
     given, lengths = {}, np.diff(tokens.starts[: len(names)], append=len(tokens.codes))
     for column in map(table.find, layout.given):
-        beside = table.take(np.arange(len(names)).repeat(lengths))
-        given[table.name(column)] = beside.tokens(column)
-    return Found(tokens, names, by=by, given=given)
+        given[table.name(column)] = replace(table, rows=table.rows.repeat(lengths)).tokens(column)
+    return as_sequences(tokens, layout, names, by, given)
 
 
 def _sequence_columns(table: Table, layout: Layout) -> list[int]:

@@ -9,8 +9,8 @@ from priceprob.files.advice import to
 from priceprob.files.file import File
 from priceprob.files.labels import check_length, is_number
 from priceprob.files.options import Layout
-from priceprob.files.sequences.symbols import Found
-from priceprob.files.sequences.units import SAMPLE, WRAPPED, characters, cut, is_parted
+from priceprob.files.sequences.symbols import Sequences, as_sequences
+from priceprob.files.sequences.units import SAMPLE, WORD, WRAPPED, are_characters, characters, cut
 from priceprob.files.tables.header import are_new, ask_about_header
 from priceprob.files.wording import counted, listed, quoted
 
@@ -19,11 +19,11 @@ _COMMENT = re.compile(r"^(?:#|%|//)(?=.* ).*\n?", re.MULTILINE)
 _UNITS = {"char": r"[^\W_]", "word": r"[^\W_]+", "line": r"\S.*"}
 
 
-def read_text(file: File, text: str, layout: Layout) -> Found | None:
+def read_text(file: File, text: str, layout: Layout) -> Sequences | None:
     """The symbols of FASTA or plain text, or None if the text is a table after all."""
     is_fasta = re.match(r"\s*([;#].*\n\s*)*>.*\n\s*([A-Za-z*>;-]|$)", text)
     if is_fasta and file.suffix not in TABLES and layout.unit in (None, "char"):
-        return _fasta(file, text)
+        return _fasta(file, text, layout)
     if _is_table(file, text, layout):
         return None
     text, comments = _without_comments(text, keep_lines=layout.rows)
@@ -31,28 +31,27 @@ def read_text(file: File, text: str, layout: Layout) -> Found | None:
         text = re.sub(r"\S.*", "", text, count=1)
     if layout.header is not False and layout.unit:
         _refuse_title(file, text, layout)
-    tokens = cut(file, text, layout)
-    if tokens is None:
+    if (tokens := cut(file, text, layout)) is None:
         lines = text[:SAMPLE].strip().split("\n")
         if layout.rows or len(set(lines)) <= len(lines) / 2:
             return None  # cells, or lines that recur as the labels of a column do
-        raise file.error(
-            f"say what a symbol is. The first line is {quoted(lines[0])}.",
-            *(to(f"read {unit}s", unit=unit[:4]) for unit in ("character", "word", "line")),
-            to("read a table", column=...),
-        )
+        ways = [to(f"read {unit}s", unit=unit[:4]) for unit in ("character", "word", "line")]
+        cause = f"say what a symbol is. The first line is {quoted(lines[0])}."
+        raise file.error(cause, *ways, to("read a table", column=...))
     if comments:
         file.notes.append(f"Skipped {counted(len(comments), 'comment')}: {listed(comments, 2)}.")
     first = 1 + text.count("\n", 0, len(text) - len(text.lstrip()))
     names = [f"line {first + i}" for i in range(len(tokens.starts))]
-    return Found(tokens, names)
+    return as_sequences(tokens, layout, names, by=[], given={})
 
 
 def _is_table(file: File, text: str, layout: Layout) -> bool:
     """Whether `text` must be read as a table, though no column of it was named."""
     top, named = text[:SAMPLE].strip(), file.suffix in TABLES
     first, *rest = top.split("\n")
-    if not rest and named and not (layout.unit or layout.rows or is_parted(first)):
+    cells = [cell for cell in WORD.findall(top) if cell != "NA"]
+    is_parted = are_characters(cells) and len(set(cells)) < len(cells)  # as a,b,a is
+    if not rest and named and not (layout.unit or layout.rows or is_parted):
         if "\n" in text.strip():  # below a very long header
             return True
         raise file.error(
@@ -65,9 +64,8 @@ def _is_table(file: File, text: str, layout: Layout) -> bool:
     has_cells = any(mark in top for mark in ",;\t|")
     if layout.header or layout.rows:
         return has_cells or bool(layout.header)
-    is_narrow_table = has_cells and len(first) < WRAPPED and is_parted(top)
     is_one_column = first.isalpha() and first not in rest and max(map(len, rest)) <= 2
-    return named or is_narrow_table or is_one_column
+    return named or is_one_column or (has_cells and len(first) < WRAPPED and is_parted)
 
 
 def _without_comments(text: str, keep_lines: bool) -> tuple[str, list[str]]:
@@ -78,9 +76,7 @@ def _without_comments(text: str, keep_lines: bool) -> tuple[str, list[str]]:
     rest = _COMMENT.sub("\n" if keep_lines else "", text)
     said = set(re.findall(r"[^\W\d]+", " ".join(comments[:1000])))
     elsewhere = set(re.findall(r"\w+", rest[: 16 * SAMPLE]))
-    if elsewhere and len(said - elsewhere) > len(said) / 2:
-        return rest, comments
-    return text, []
+    return (rest, comments) if elsewhere and are_new(said, elsewhere) else (text, [])
 
 
 def _refuse_title(file: File, text: str, layout: Layout) -> None:
@@ -106,28 +102,22 @@ def _refuse_title(file: File, text: str, layout: Layout) -> None:
         raise file.error(cause, to("read it as symbols", alphabet=...))
 
 
-def _fasta(file: File, text: str) -> Found:
+def _fasta(file: File, text: str, layout: Layout) -> Sequences:
     """The records of a FASTA file. In DNA and RNA, any letter but a base is a gap."""
     titles = re.findall(r"(?m)^[ \t]*>[ \t]*(\S*)", text)
     check_length(file, sum(map(text.count, "ACGT")) - 100 * len(titles))  # before any copy is made
     bare = re.sub(r"(?m)^[ \t]*(?:(>)|[;#]).*", r"\1", text)
-    if odd := re.search(r"[^A-Za-z\s*.>-]", bare):
+    if odd := re.search(r"[^A-Za-z\s*.-](?<!^>)", bare, re.MULTILINE):
         line = bare.count("\n", 0, odd.start()) + 1
         raise file.error(f"{odd[0]!r} is no letter of a FASTA sequence.", at=f"line {line}")
     tokens = characters(file, bare, " \t\n>", ">")
-    counts = tokens.seen()
-    letters = sum(n for label, n in counts.items() if label.isalpha())
-    bases = sum(n for label, n in counts.items() if label in "ACGTUNacgtun")
-    nucleic = bases >= 0.75 * letters and not set("EFILPQefilpq") & set(counts)
-    if not nucleic:
+    letters, starts = tokens.tally(), tokens.starts[1:]
+    bases = sum(letters[x] for x in "acgtun")
+    gaps = "NRYSWKMBDHVX"
+    if bases < 0.75 * sum(letters[x] for x in letters if x.isalpha()) or letters.keys() & "efilpq":
         file.notes.append("Read as protein: N is a letter, and X is a gap.")
-    gaps, starts = "NRYSWKMBDHVX" if nucleic else "X", tokens.starts[1:]
-    if len(starts) > len(titles):
-        raise file.error("a '>' stands inside a line. Begin each record on a line of its own.")
-    tokens = replace(
-        tokens,
-        starts=starts,
-        missing={*gaps, *gaps.lower(), *"-.*"},
-        place=lambda at: f"record {np.searchsorted(starts, at, side='right')}",
-    )
-    return Found(tokens, [title or f"record {i + 1}" for i, title in enumerate(titles)])
+        gaps = "X"
+    tokens = replace(tokens, starts=starts, missing={*gaps, *gaps.lower(), *"-.*"})
+    tokens = replace(tokens, place=lambda at: f"record {np.searchsorted(starts, at, 'right')}")
+    names = [title or f"record {i + 1}" for i, title in enumerate(titles)]
+    return as_sequences(tokens, layout, names, by=[], given={})

@@ -3,32 +3,25 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 import regex
 
-from priceprob.files.advice import to
+from priceprob.files.advice import Unclear, to
 from priceprob.files.file import File, lines, pieces
-from priceprob.files.labels import Tokens, ask_about_blank, check_length, numbered
+from priceprob.files.labels import Tokens, check_length, numbered
 from priceprob.files.options import Layout
 from priceprob.files.wording import quoted
-from priceprob.validate import Ints
 
 SAMPLE = 1 << 16
 """How many characters are enough to tell what sort of text it is."""
 WRAPPED = 30
 """Lines of one length, this long or longer, are one run of characters that was wrapped."""
-END, EMPTY, HELD_NA = "\0", "\x1a", "\x19"
-"""Single characters that stand for the end of a sequence, an empty cell, and the label NA."""
-ONE_SEQUENCE = "Read the lines as one sequence."
-
-_MARKS = ",;|"
-_BETWEEN = " \t\n\xa0" + _MARKS
-_WORD = re.compile(r"[^\s,;|]+")
-_EMPTY_CELL = re.compile(rf"([{_MARKS}]) *(?=[{_MARKS}])")
-_NA = re.compile(rf"NA(?<![^{_BETWEEN}]NA)(?![^{_BETWEEN}])")
+END, EMPTY = "\0", "\x1a"
+"""Characters that stand for the end of a sequence, and for an empty cell."""
+WORD = re.compile(r"[^\s,;|]+")
 _PUNCTUATION = regex.compile(
     r"""^[\p{Ps}\p{Pi}"'_¿¡]+|[\p{Pe}\p{Pi}\p{Pf}\p{Terminal_Punctuation}"'_…]+$"""
 )
@@ -38,171 +31,146 @@ _TIGHT = re.compile(r"(?<=[^\W_])(?!\.\d)([^\w\s,;|]+|_+)(?=[^\W_])")
 
 def cut(file: File, text: str, layout: Layout) -> Tokens | None:
     """`text` cut into the units that `layout` names, or that are evident. None if neither."""
-    text, unit, rows = unicodedata.normalize("NFC", text), layout.unit, layout.rows
+    text, unit, by_line = unicodedata.normalize("NFC", text), layout.unit, layout.rows
     if unit == "line":
-        if rows:
+        if by_line:
             raise file.error("if each line is a sequence, then a line cannot be a symbol.")
-        body = _settle_blank_lines(file, text, text.strip(), layout.blank).replace(EMPTY, "")
-        return Tokens(*numbered(file, lines(body)))
+        return _lines(file, text, layout.blank)
     body = text.strip()
-    if mark := joining_mark(body, rows):
-        longer = re.search(r"\w\w", _NA.sub("", body[:SAMPLE].replace(mark, " ")))
-        if unit != "char" or not longer:
-            file.notes.append(f"Read {quoted(mark)} as what parts the symbols.")
-            return _tokens(*numbered(file, _between(mark, body, rows)), END, END)
+    mark = joining_mark(body[:SAMPLE], by_line)
+    if mark and not (unit == "char" and re.search(r"(?!NA\b)\w\w", body[:SAMPLE].replace(mark, " "))):
+        file.notes.append(f"Read {quoted(mark)} as what parts the symbols.")
+        end = [END] if by_line else []
+        blocks = ([x for line in some for x in _parts(line, mark) + end] for some in lines(body))
+        return _parted(numbered(file, blocks), END, END)
     if unit == "word":
-        return _words(file, body, rows)
-    tokens = _parted_characters(file, text, rows, layout.blank)
-    tokens = tokens or _running_characters(file, body, unit, rows)
+        return _words(file, body, by_line)
+    tokens = _spaced_characters(file, text, layout) or _running_characters(file, body, layout)
     if tokens and file.encoding == "cp1252" and not layout.encoding:
-        raise file.error(
-            "the text is not UTF-8, and its characters depend on its encoding, such as cp1252 "
-            "(Western Europe), cp1251, gbk or shift_jis.",
-            to("name that", encoding=...),
-        )
+        cause = "the text is not UTF-8, and its characters depend on its encoding, such as gbk."
+        raise file.error(f"{cause} In Western Europe it is cp1252.", to("name that", encoding=...))
+    if tokens and "\n" in body and not by_line and len(body.partition("\n")[0]) > 2:
+        file.notes.append("Read the lines as one sequence.")
     return tokens
 
 
-def _running_characters(file: File, body: str, unit: str | None, rows: bool) -> Tokens | None:
-    """Every character but the lines' ends. With no `unit`, None unless they are one run."""
+def _lines(file: File, text: str, blank: str | None) -> Tokens:
+    """A symbol on each line. `blank` says what an empty line means."""
+    tokens = numbered(file, lines(text.strip()))
+    filled = tokens.test(str.strip)
+    if blank is None and not filled.all():
+        above = text.count("\n", 0, len(text) - len(text.lstrip()))
+        raise ask_about_blank(file, above + int(filled.argmin()))
+    return replace(tokens, codes=tokens.codes[filled]) if blank == "skip" else tokens
+
+
+def ask_about_blank(file: File, line: int) -> Unclear:
+    return file.error(
+        "this line is empty. In a single column that may be a missing value or mere spacing.",
+        to("read it as missing", blank="gap"),
+        to("skip it", blank="skip"),
+        to("read it as a label of its own", blank="label"),
+        at=f"line {line + 1}",
+    )
+
+
+def _cells(file: File, text: str, by_line: bool) -> Tokens:
+    """What stands between spaces, commas, semicolons and bars. Two of the last three in a row
+    have an empty cell between them."""
+    text = text.replace(";", ",").replace("|", ",").replace("\n", f" {END} " if by_line else " ")
+    text = re.sub(", *(?=,)", f",{EMPTY}", text).replace(",", " ")
+    tokens = _parted(numbered(file, map(str.split, pieces(text, r"\s"))), END, END)
+    return replace(tokens, labels=[label.replace(EMPTY, "") for label in tokens.labels])
+
+
+def _words(file: File, text: str, by_line: bool) -> Tokens:
+    """The `_cells` of a text, less the punctuation of a sentence."""
+    text = re.sub("[—«»]|(?<=[,;|—«»])[\"'”’)]+(?!\\S)|(?<=»)[.:!?]+", "\t", text)
+    tokens = _cells(file, text, by_line)
+    bare = [_PUNCTUATION.sub("", word) or word for word in tokens.labels]
+    if bare != tokens.labels:
+        file.notes.append("Quotes, brackets and stops at the ends of words were left out.")
+    return replace(tokens, labels=bare)
+
+
+def are_characters(cells: Collection[str]) -> bool:
+    """Whether each of `cells` is a single character or a missing value."""
+    return all(len(cell.strip()) <= 1 or cell.strip() == "NA" for cell in cells)
+
+
+def _spaced_characters(file: File, text: str, layout: Layout) -> Tokens | None:
+    """Single characters with separators, or one to a line; else None."""
+    if not are_characters(WORD.findall(text[:SAMPLE])):
+        return None
+    is_column = not layout.rows and are_characters(text[:SAMPLE].split("\n"))
+    tokens = _lines(file, text, layout.blank) if is_column else _cells(file, text.strip(), layout.rows)
+    return tokens if are_characters(tokens.seen) else None
+
+
+def _running_characters(file: File, body: str, layout: Layout) -> Tokens | None:
+    """Every character but the lines' ends. With no unit, None unless they are one run: on one
+    line, a sequence to a line, or wrapped at one width."""
     if any(pair in body for pair in (" \n", "\t\n", "\n ", "\n\t")):
         body = "\n".join(map(str.strip, body.split("\n")))
-    if unit is None and not _is_one_run(body, rows):
+    width = body.find("\n")
+    is_wrapped = width >= WRAPPED and body[width :: width + 1] == "\n" * body.count("\n")
+    is_run = (layout.rows or width < 0 or is_wrapped) and not any(x in body for x in " \t\xa0,;|")
+    if not (layout.unit or is_run):
         return None
     if " " in body or "\t" in body:
-        body = re.sub(r"[^\S\n]+" if rows else r"\s{2,}|[^\S ]", " ", body)
+        body = re.sub(r"[^\S\n]+" if layout.rows else r"\s{2,}|[^\S ]", " ", body)
         file.notes.append("Each run of white space counts as one space.")
-    elif "\n" in body and not rows:
-        file.notes.append(ONE_SEQUENCE)
-    return characters(file, body, "\n", "\n" if rows else "")
-
-
-def is_parted(text: str) -> bool:
-    """Whether `text` is like a,b,a: single characters, with separators, that recur."""
-    cells = re.findall(f"[^{_BETWEEN}]+", _NA.sub(" ", text))
-    return all(len(cell) == 1 for cell in cells) and len(set(cells)) < len(cells)
-
-
-def _is_one_run(body: str, rows: bool) -> bool:
-    """Whether `body` is bare characters: one line, a sequence a line, or lines of one width."""
-    if any(mark in body for mark in _BETWEEN.replace("\n", "")):
-        return False
-    width = body.find("\n")
-    if rows or width < 0:
-        return True
-    full_lines, last = divmod(len(body), width + 1)
-    ends = body[width :: width + 1]
-    return width >= WRAPPED and last > 0 and ends.count("\n") == body.count("\n") == full_lines
-
-
-def _parted_characters(file: File, text: str, rows: bool, blank: str | None) -> Tokens | None:
-    """Single characters with separators, where an empty cell or NA is a gap; else None."""
-    body = text.strip()
-    marked = _NA.sub(HELD_NA, body) if "NA" in body else body
-    if re.search(f"[^{_BETWEEN}]{{2}}", marked):
-        return None
-    if not rows and not re.search(f"[^{_BETWEEN}][^\n]*?[^{_BETWEEN}]", marked):
-        marked = _settle_blank_lines(file, text, marked, blank)  # there is one to a line
-    marked = _EMPTY_CELL.sub(rf"\1{EMPTY}", marked)
-    if rows:
-        marked = re.sub(f"(?m)[{EMPTY}{HELD_NA}{_MARKS} ]+$", "", marked)
-    elif "\n" in body and len(body.partition("\n")[0].strip()) > 2:
-        file.notes.append(ONE_SEQUENCE)
-    return characters(file, marked, _BETWEEN, "\n" if rows else "")
+    return characters(file, body, "\n", "\n" if layout.rows else "")
 
 
 def characters(file: File, text: str, drop: str, stop: str) -> Tokens:
     """The characters of `text`, less those in `drop`. Each `stop` begins a new sequence."""
     check_length(file, len(text) - sum(map(text.count, drop)))
     if text.isascii():
-        labels = [chr(point) for point in range(128)]
-        codes = np.frombuffer(text.encode(), np.int8)
-    else:
-        graphemes = (regex.findall(r"\X", piece) for piece in pieces(text, r"\n|[ -~](?=[ -~])"))
-        labels, codes = numbered(file, graphemes)
-    tokens = _tokens(labels, codes, drop, stop)
-    return replace(tokens, labels=[{EMPTY: "", HELD_NA: "NA"}.get(x, x) for x in labels])
+        tokens = Tokens(file, list(map(chr, range(128))), np.frombuffer(text.encode(), np.int8))
+        return _parted(tokens, drop, stop)
+    graphemes = (regex.findall(r"\X", piece) for piece in pieces(text, r"\n|[ -~](?=[ -~])"))
+    return _parted(numbered(file, graphemes), drop, stop)
 
 
-def _words(file: File, text: str, rows: bool) -> Tokens:
-    """What stands between spaces, commas and semicolons, less the punctuation of a sentence."""
-    text = _EMPTY_CELL.sub("\\1" + EMPTY, text)
-    if rows:
-        text = text.replace("\n", f" {END} ")
-    text = re.sub(f"[{_MARKS}—«»]([\"'”’)]+(?!\\S))?|(?<=»)[.:!?]+", " ", text)
-    labels, codes = numbered(file, (piece.split() for piece in pieces(text, r"\s")))
-    bare = [_PUNCTUATION.sub("", word) or word for word in labels]
-    if bare != labels:
-        file.notes.append("Quotes, brackets and stops at the ends of words were left out.")
-        labels, same = numbered(file, [bare])
-        codes = same[codes]
-    return _tokens([label.replace(EMPTY, "") for label in labels], codes, END, END)
+def _parted(tokens: Tokens, drop: str, stop: str) -> Tokens:
+    """`tokens`, less the characters in `drop`. Each `stop`, which is dropped, begins a sequence."""
+    dropped = tokens.test(lambda label: label in set(drop))
+    stops = np.flatnonzero(tokens.test(lambda label: label == stop != ""))
+    starts = np.append(0, stops - np.searchsorted(np.flatnonzero(dropped), stops))
+    return replace(tokens, codes=tokens.codes[~dropped], starts=starts, missing={"", "NA"})
 
 
-def joining_mark(text: str, rows: bool) -> str | None:
+def joining_mark(text: str, by_line: bool) -> str | None:
     """The mark, with no letter or digit, that fills every second place, as in a > b > a.
+
+    The parts between marks must be better symbols than the text's words: short, and recurring
+    unless they are few or the mark has spaces round it.
 
     >>> joining_mark("e-mail > paid search > e-mail > e-mail", False), joining_mark("a-b-a", False)
     ('>', '-')
     >>> joining_mark("e-mail web e-mail web", False) is None
     True
     """
-    sample = text[:SAMPLE]
-    filled = [line.strip() for line in sample.split("\n") if line.strip()]
-    for pattern in (_SPACED, _TIGHT):
-        for mark, _ in Counter(pattern.findall(sample)).most_common(1):
-            parts = [
-                part.strip() for line in filled for part in line.removesuffix(mark).split(mark)
-            ]
-            spaced = pattern is _SPACED
-            if len(parts) >= len(filled) * (1.1 if rows or spaced else 2.5):
-                words = set(_WORD.findall(sample)) - {mark}
-                if _are_symbols(parts, words, spaced):
-                    return str(mark)
+    filled = list(filter(str.strip, text[:SAMPLE].split("\n")))
+    for pattern, spaced in ((_SPACED, True), (_TIGHT, False)):
+        for mark, _ in Counter(pattern.findall(text[:SAMPLE])).most_common(1):
+            parts = [part for line in filled for part in _parts(line, mark)]
+            are_many = len(parts) >= len(filled) * (1.1 if by_line or spaced else 2.5)
+            are_labels = sum(not re.search(r"\w", part) for part in parts) <= len(parts) / 10
+            length = np.mean([max(len(WORD.findall(part)), 1) for part in parts])
+            recur = 2 * len(set(parts)) <= len(parts)
+            if length == 1:
+                fit = spaced or recur or max(map(len, parts)) == 1
+            else:
+                are_fewer = len(set(parts)) <= len(set(WORD.findall(text[:SAMPLE])) - {mark})
+                fit = length <= 3 and are_fewer and (recur or (spaced and len(parts) < 20))
+            if are_many and are_labels and fit:
+                return str(mark)
     return None
 
 
-def _are_symbols(parts: list[str], words: set[str], spaced: bool) -> bool:
-    """Whether the `parts` between marks are better symbols than the text's different `words`.
-
-    They must be short, and must recur unless they are few or the mark has spaces round it.
-    """
-    if sum(not re.search(r"\w", part) for part in parts) > len(parts) / 10:
-        return False
-    length = sum(max(len(_WORD.findall(part)), 1) for part in parts) / len(parts)
-    recur = 2 * len(set(parts)) <= len(parts)
-    if length == 1:
-        return spaced or recur or max(map(len, parts)) == 1
-    return length <= 3 and (recur or (spaced and len(parts) < 20)) and len(set(parts)) <= len(words)
-
-
-def _between(mark: str, text: str, rows: bool) -> Iterator[list[str]]:
-    """What stands between the marks, in blocks. If each line is a sequence, END ends it."""
-    for some in lines(text):
-        parts: list[str] = []
-        for line in some:
-            if line := line.strip().removesuffix(mark):
-                parts += map(str.strip, line.split(mark))
-            if rows:
-                parts.append(END)
-        yield parts
-
-
-def _tokens(labels: list[str], codes: Ints, drop: str, stop: str) -> Tokens:
-    """Tokens, less the characters in `drop`. Each `stop`, which is dropped, begins a sequence."""
-    dropped = np.array([label in set(drop) for label in labels], bool)[codes]
-    starts = np.flatnonzero(np.array([label in set(stop) for label in labels], bool)[codes])
-    if len(starts):
-        starts -= np.searchsorted(np.flatnonzero(dropped), starts)
-    kept, starts = codes[~dropped], np.append(0, starts)
-    return Tokens(labels, kept, starts=starts, missing={"", "NA"})
-
-
-def _settle_blank_lines(file: File, text: str, body: str, blank: str | None) -> str:
-    """`body`, the stripped `text`, with its empty lines taken out or marked by EMPTY."""
-    empty = re.compile(r"\n[^\S\n]*(?=\n)")
-    if blank is None and (found := empty.search(body)):
-        above = text.count("\n", 0, len(text) - len(text.lstrip()))
-        line = above + body.count("\n", 0, found.start()) + 2
-        raise ask_about_blank(file, f"line {line}")
-    return empty.sub("" if blank == "skip" else "\n" + EMPTY, body)
+def _parts(line: str, mark: str) -> list[str]:
+    """What stands between the marks in `line`, which may end with one."""
+    line = line.strip().removesuffix(mark)
+    return list(map(str.strip, line.split(mark))) if line else []

@@ -31,7 +31,7 @@ def find_header(table: Table, names: Sequence[str], said: bool | None, column: i
         if column is None:
             headed = headed if said or _heads_rows(table) else table
         elif not said and any(headed.find(name) != table.find(name) for name in names):
-            raise ask_about_header(table.file, headed.names, table.place(0))
+            raise ask_about_header(table.file, headed.names, table.place(None, 0))
         else:
             headed = _headed_column(table, table.tokens(column, MAX_SPELLINGS), said)
         if headed.header is None:
@@ -92,19 +92,18 @@ def _heads_rows(table: Table) -> bool:
     counts_up = len(steps) > 1 and (steps == 1).all()  # as waves, ages and years do
     has_no_data = not symbols and len(set(first)) == len(first) > 3
     if verdict is None or (not verdict and (counts_up or has_no_data)):
-        raise ask_about_header(table.file, table.row(table.rows[0]), table.place(0))
+        raise ask_about_header(table.file, table.row(table.rows[0]), table.place(None, 0))
     return verdict
 
 
 def _headed_column(table: Table, tokens: Tokens, said: bool | None) -> Table:
     """`table`, headed if its column of `tokens` begins with a name, perhaps below a title."""
-    counts, spelt = tokens.tally(), tokens.counts()
-    top = [tokens.labels[code] for code in tokens.codes[: len(table.top)]]
-    few_are_lone = 20 * np.count_nonzero(spelt == 1) < len(tokens.codes)
+    counts, top = tokens.tally(), tokens.spelt(slice(len(table.top)))
+    few_are_lone = 20 * list(tokens.seen.values()).count(1) < len(tokens.codes)
 
     def is_name(at: int) -> bool | None:
         """Whether the cell `at` an index is a heading, since it is unique; None if in doubt."""
-        if at == len(top) or spelt[tokens.codes[at]] > 1 or fold(top[at]) in MISSING:
+        if at == len(top) or tokens.seen[top[at]] > 1 or fold(top[at]) in MISSING:
             return False
         label, below = fold(top[at]), counts - Counter(map(fold, top[: at + 1]))
         if counts[label] > 1:  # in another spelling
@@ -118,10 +117,10 @@ def _headed_column(table: Table, tokens: Tokens, said: bool | None) -> Table:
         return True
 
     if not said and is_name(0) is None:
-        raise ask_about_header(table.file, top[:1], table.place(0))
+        raise ask_about_header(table.file, top[:1], table.place(None, 0))
     if not said and not is_name(0):
         refuse_heading_again(table, tokens, top[0])
-        table.file.notes.append(f"Read {quoted(top[0])} in {table.place(0)} as data.")
+        table.file.notes.append(f"Read {quoted(top[0])} in {table.place(None, 0)} as data.")
         return table
     if len(table.used) > 1:
         return table.headed()

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, repeat, zip_longest
+from itertools import batched, chain, islice, repeat, zip_longest
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from priceprob.files.labels import BLANK, MAX_SYMBOLS, check_length, fold
 from priceprob.files.options import TableOptions
 from priceprob.files.tables.table import BLOCK, JOIN, Table, row_name
 from priceprob.files.tables.trim import first_row
-from priceprob.files.tables.workbook import sheet_text
+from priceprob.files.tables.workbook import read_sheet
 
 MAX_COLUMNS = 16_384
 TOP = 100
@@ -37,14 +37,17 @@ def split(
     `ragged`, a row with one cell is no sign that it has a single column.
     """
     if text is None:
-        return _stored(file, sheet_text(file, options.sheet, names), ",", check_quotes=False)
-    separator = options.sep
+        return _stored(file, read_sheet(file, options.sheet, names), ",", {})
+    separator, tall = options.sep, dict[int, int]()
     if hint := re.match(r'"?sep=([^"\n])"?(?=\n)', text):  # a line for Excel, which hides it
         text, separator = text[hint.end() :], separator or hint[1]
     separator = separator or _separator(text, names, ragged)
     if _has_row_names(text, separator):
         text = '""' + separator + text
-    return _stored(file, text, separator, check_quotes='"' in text)
+    if '"' in text or separator == " ":
+        return _stored(file, _quoted_rows(file, text, separator, tall), separator, tall)
+    rows = map(str.split, chain.from_iterable(lines(text)), repeat(separator))
+    return _stored(file, rows, separator, tall)
 
 
 def _separator(text: str, names: Sequence[str], ragged: bool) -> str:
@@ -55,11 +58,11 @@ def _separator(text: str, names: Sequence[str], ragged: bool) -> str:
         """A separator's rank: whether it splits a row, the names it finds, and the even rows."""
         rows = _top(text[: 1 << 20], separator)
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        found = max((len(wanted.intersection(map(fold, row))) for row in rows), default=0)
+        found = max(len(wanted.intersection(map(fold, row))) for row in rows)
         return bool(widths), found, max(widths.values(), default=0)
 
     best = max(SEPARATORS, key=fit)
-    top = _top(text, best) or [[]]
+    top = _top(text, best)
     first, *below = top[first_row(top, names) :]
     has_columns = len(first) > 1 and (names or any(len(row) > 1 for row in below))
     return best if has_columns or ragged else UNSPLIT
@@ -67,17 +70,13 @@ def _separator(text: str, names: Sequence[str], ragged: bool) -> str:
 
 def _has_row_names(text: str, separator: str) -> bool:
     """Whether R's write.table wrote this: each row has a quoted name, which has no heading."""
-    header, *rows = _top(text, separator) or [[]]
-    quoted = all(line.startswith('"') for line in text[: 1 << 16].split("\n")[:2])
-    if not (quoted and rows and all(len(row) == len(header) + 1 for row in rows)):
+    header, *rows = _top(text, separator)
+    if not (re.match('".*\n"', text) and {len(row) for row in rows} == {len(header) + 1}):
         return False
     return len({row[0] for row in rows}) == len(rows) and (len(header) > 1 or rows[0][0].isdigit())
 
 
 def _reader(text: str, separator: str) -> Any:
-    """The rows of `text`. If it has no quotes, and no padding, plain splitting is faster."""
-    if '"' not in text and separator != " ":
-        return map(str.split, chain.from_iterable(lines(text)), repeat(separator))
     csv.field_size_limit(MAX_BYTES)
     ended = chain.from_iterable(map(io.StringIO, pieces(text)))
     padded = separator == " " or f'{separator} "' in text[:10_000]
@@ -89,14 +88,42 @@ def _top(text: str, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(islice(_reader(text, separator), TOP))
-    return rows
+    return rows or [[]]
 
 
-def _stored(file: File, text: str, separator: str, check_quotes: bool) -> Table:
-    """All the rows of `text` as a Table, in which each that is not blank counts as data."""
-    blocks, tall = list[list[str]](), dict[int, int]()
-    widths, cells = [np.empty(0, np.int32)], 0
-    for block in _blocks(file, text, separator, tall if check_quotes else None):
+def _quoted_rows(
+    file: File, text: str, separator: str, tall: dict[int, int]
+) -> Iterator[list[str]]:
+    """The rows of `text`. Those that run over several lines are put in `tall`, unless those lines
+    look like whole rows themselves."""
+    reader, row, extra = _reader(text, separator), -1, 1
+    try:
+        for row, cells in enumerate(reader):
+            if reader.line_num > row + extra:
+                own = separator.join(cells).split("\n")
+                whole = sum(line.count(separator) == len(cells) - 1 for line in own)
+                opens_alone = any(cell[:1] in ("\n", separator) for cell in cells if "\n" in cell)
+                if 2 * whole > len(own) and (opens_alone or len(own) > 2):
+                    raise file.error(
+                        f'a stray quote (") takes {len(own):,} lines, which look like rows, into '
+                        'one cell. Delete it, or write a cell that is one quote as """".',
+                        at=row_name(row, tall),
+                    )
+                tall[row], extra = len(own) - 1, reader.line_num - row
+            yield cells
+    except csv.Error as error:
+        advice = 'Put a cell that holds a " in quotes, and double that ".'
+        at = row_name(row + 1, tall)
+        raise file.error(f"its quotes do not pair up ({error}). {advice}", at=at) from None
+    if tall:
+        file.notes.append(f"A quoted cell in row {min(tall) + 1} runs over several lines.")
+
+
+def _stored(file: File, rows: Iterator[list[str]], separator: str, tall: dict[int, int]) -> Table:
+    """All the `rows` as a Table, in which each that is not blank counts as data."""
+    top, blocks = list(islice(rows, TOP)), list[list[str]]()
+    widths, cells = [np.empty(0, np.int16)], 0
+    for block in batched(chain(top, rows), BLOCK, strict=False):
         lengths = np.fromiter(map(len, block), np.int32, len(block))
         if (width := int(lengths.max())) > MAX_COLUMNS:
             way = to("read each line as a sequence", rows=True, unit="word")
@@ -107,50 +134,7 @@ def _stored(file: File, text: str, separator: str, check_quotes: bool) -> Table:
         if not all(map(str.strip, columns[0])):
             lengths[[not "".join(row).strip(BLANK) for row in block]] = 0
         blocks.append(list(map(JOIN.join, columns)))
-        widths.append(lengths)
-    every = np.concatenate(widths)
-    if not every.any():
+        widths.append(lengths.astype(np.int16))
+    if not (every := np.concatenate(widths)).any():
         raise file.error("every cell is empty.")
-    if tall:
-        file.notes.append(f"A quoted cell in row {min(tall) + 1} runs over several lines.")
-    rows, width = np.flatnonzero(every).astype(np.int32), int(every.max())
-    return Table(file, separator, _top(text, separator), blocks, every, tall, rows, width)
-
-
-def _blocks(
-    file: File, text: str, separator: str, tall: dict[int, int] | None
-) -> Iterator[list[list[str]]]:
-    """All the rows, a BLOCK at a time. Those that run over several lines are put in `tall`."""
-    reader, start, ends = _reader(text, separator), 0, 0
-    while True:
-        block, failure = list[list[str]](), None
-        try:
-            block.extend(islice(reader, BLOCK))
-        except csv.Error as error:
-            failure = error
-        if tall is not None and reader.line_num > start + len(block) + ends:
-            for row, cells in enumerate(block, start):
-                if own := "".join(cells).count("\n"):
-                    _refuse_stray_quote(file, cells, separator, row_name(row, tall))
-                    tall[row], ends = own, ends + own
-        start += len(block)
-        if failure:
-            advice = 'Put a cell that holds a " in quotes, and double that ".'
-            at = row_name(start, tall or {})
-            raise file.error(f"its quotes do not pair up ({failure}). {advice}", at=at)
-        if not block:
-            return
-        yield block
-
-
-def _refuse_stray_quote(file: File, cells: list[str], separator: str, place: str) -> None:
-    """Stop if the lines over which one row runs look like whole rows themselves."""
-    lines = separator.join(cells).split("\n")
-    whole = sum(line.count(separator) == len(cells) - 1 for line in lines)
-    opens_alone = any(cell[:1] in ("\n", separator) for cell in cells if "\n" in cell)
-    if 2 * whole > len(lines) and (opens_alone or len(lines) > 2):
-        raise file.error(
-            f'a stray quote (") takes {len(lines):,} lines, which look like rows, into one cell. '
-            'Delete it, or write a cell that is one quote as """".',
-            at=place,
-        )
+    return Table(file, separator, top, blocks, every, tall, np.flatnonzero(every).astype(np.int32))

@@ -1,10 +1,10 @@
 """The cells of a file, with its columns found by name and its rows of data marked."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -42,8 +42,8 @@ class Table:
     """How many line ends the cells of a row hold, for each row that has any."""
     rows: Ints
     """The rows of data, in the order in which they are to be read."""
-    width: int
-    used: Sequence[int] = ()
+    width: int = 0
+    used: Collection[int] = ()
     """The columns that have a name or any data."""
     header: int | None = None
 
@@ -64,94 +64,70 @@ class Table:
         reach = int(self.widths[self.rows].max(initial=0))
         return [i for i in self.used if i < reach and i not in columns]
 
-    @cached_property
-    def _called(self) -> dict[str, list[int]]:
-        called: dict[str, list[int]] = {}
-        for i, name in enumerate(self.names):
-            called.setdefault(fold(name), []).append(i)
-        return called
-
-    def has(self, name: str) -> bool:
-        return fold(name) in self._called
+    def called(self, name: str) -> list[int]:
+        """The columns with this `name`, in any letter case."""
+        return [i for i, own in enumerate(self.names) if fold(own) == fold(name)]
 
     def find(self, name: str) -> int:
         """The column called `name`, in any letter case, or with that number."""
-        found = self._called.get(fold(name), [])
-        found = [i for i in found if self.names[i] == name.strip()] or found
+        found = [i for i in self.called(name) if self.names[i] == name.strip()] or self.called(name)
         if len(found) > 1:
-            numbers = " and ".join(str(i + 1) for i in found)
-            cause = f"columns {numbers} are both called {quoted(name)}."
+            cause = f"columns {found[0] + 1} and {found[1] + 1} are both called {quoted(name)}."
             raise self.error(f"{cause} Rename one, or give its number.")
-        if found:
-            return found[0]
-        if name.isdecimal() and 1 <= int(name) <= self.width:
-            return int(name) - 1
-        if not any(self.names):
-            cause = f"with no header, the columns are 1 to {self.width}, not {quoted(name)}."
-            raise self.error(cause)
+        if found or (name.isdecimal() and 1 <= int(name) <= self.width):
+            return found[0] if found else int(name) - 1
+        has = listed(self.names, 40) if any(self.names) else f"columns 1 to {self.width}"
         hint = did_you_mean(name, map(visible, self.names))
         ways = [to("split it into several columns", sep=...)] if self.width == 1 else []
-        cause = f"no column is called {quoted(name)}. It has {listed(self.names, 40)}.{hint}"
-        raise self.error(cause, *ways)
+        raise self.error(f"no column is called {quoted(name)}. It has {has}.{hint}", *ways)
 
     def find_each(self, *names: str | None) -> set[int]:
         return {self.find(name) for name in names if name is not None}
 
     def find_all(self, pattern: str) -> list[int]:
         """The column called `pattern`; or else those in a range, A:B, or that match, as p_*."""
-        if self.has(pattern):
+        if self.called(pattern):
             return [self.find(pattern)]
         if colons := [i for i, character in enumerate(pattern) if character == ":"]:
-            at = next((at for at in colons if self.has(pattern[:at])), colons[0])
+            at = next((at for at in colons if self.called(pattern[:at])), colons[0])
             first = self.find(pattern[:at]) if at else 0
             last = self.find(pattern[at + 1 :]) if pattern[at + 1 :] else self.width - 1
-            step = 1 if first <= last else -1
-            return list(range(first, last + step, step))
+            return list(range(first, last + 1) or range(first, last - 1, -1))
         like = [i for i, name in enumerate(self.names) if fnmatchcase(fold(name), fold(pattern))]
         return like or [self.find(pattern)]
 
     def name(self, column: int) -> str:
         """What to type for `column`: its name if that will find it, or else its number."""
         name = self.names[column]
-        return name if name and self._called[fold(name)] == [column] else str(column + 1)
+        return name if name and self.called(name) == [column] else str(column + 1)
 
     def title(self, column: int) -> str:
         """What a sentence calls `column`."""
         return quoted(self.names[column]) if self.names[column] else str(column + 1)
 
-    def joined(self, column: int, block: int) -> str:
+    def _joined(self, column: int, block: int) -> str:
         """The cells of `column` in one block, with a JOIN between each two."""
-        if column < len(self.blocks[block]):
-            return self.blocks[block][column]
-        return JOIN * self.blocks[block][0].count(JOIN)
+        own = self.blocks[block]
+        return own[column] if column < len(own) else JOIN * own[0].count(JOIN)
 
     def column(self, column: int) -> Iterator[list[str]]:
         """The cells of `column` in every row of the file, a block at a time."""
-        return (self.joined(column, block).split(JOIN) for block in range(len(self.blocks)))
+        return (self._joined(column, block).split(JOIN) for block in range(len(self.blocks)))
 
     def row(self, row: int) -> list[str]:
         block, at = divmod(row, BLOCK)
         columns = range(max(self.width, self.widths[row]))
-        return [self.joined(column, block).split(JOIN, at + 1)[at] for column in columns]
+        return [self._joined(column, block).split(JOIN, at + 1)[at] for column in columns]
 
     def cells(self, column: int, chosen: Ints | slice | list[int] = slice(None)) -> list[str]:
         rows = self.rows[chosen]
-        blocks = {i: self.joined(column, i).split(JOIN) for i in set((rows // BLOCK).tolist())}
+        blocks = {i: self._joined(column, i).split(JOIN) for i in set((rows // BLOCK).tolist())}
         return [blocks[row // BLOCK][row % BLOCK] for row in rows.tolist()]
-
-    def cell(self, index: int, column: int) -> str:
-        return self.cells(column, [index])[0]
 
     def sample(self, column: int) -> list[str]:
         """The cells of `column` in the first and the last hundred rows of data, trimmed."""
         last = slice(max(100, len(self.rows) - 100), None)
-        ends = self.cells(column, slice(100)) + self.cells(column, last)
-        return [cell.strip(BLANK) for cell in ends]
-
-    def values(self, column: int, value: Callable[[str], object], kind: type) -> np.ndarray:
-        """The `value` of each cell, as an array of this `kind`."""
-        cells = chain.from_iterable(self.column(column))
-        return np.fromiter(map(value, cells), kind, len(self.widths))[self.rows]
+        return [x.strip(BLANK) for x in self.cells(column, slice(100)) + self.cells(column, last)]
 
     def matches(self, column: int, pattern: str) -> Mask:
         """Where `pattern` is found in a cell. It is first sought in whole blocks, for speed."""
@@ -167,37 +143,37 @@ class Table:
 
     def numbers(self, column: int) -> Floats:
         """The `number` in each cell. Python would read 1_0 as 10, but it is no number."""
-        blocks = (self.joined(column, block) for block in range(len(self.blocks)))
-        plain = [[cells.replace(",", ".").replace("_", "?")] for cells in blocks]
-        return replace(self, blocks=plain).values(0, number, float)
+        blocks = (self._joined(column, block) for block in range(len(self.blocks)))
+        plain = (cells.replace(",", ".").replace("_", "?").split(JOIN) for cells in blocks)
+        return np.fromiter(map(number, chain.from_iterable(plain)), float)[self.rows]
 
-    def codes(self, column: int) -> Ints:
-        """A number from 0 up for each cell, the same for the same text."""
-        return np.unique(self.values(column, hash, np.int64), return_inverse=True)[1]
+    def hashes(self, columns: Collection[int]) -> Ints:
+        """A number for each row, which is the same for rows with the same cells in `columns`."""
+        cells = [chain.from_iterable(self.column(column)) for column in columns]
+        return np.fromiter(map(hash, zip(*cells, strict=True)), np.int64)[self.rows]
 
     def tokens(self, column: int, most: int = MAX_SYMBOLS) -> Tokens:
         """The cells of `column`, which may have `most` different labels."""
-        labels, codes = numbered(self.file, self.column(column), most)
-        return Tokens(labels, codes[self.rows], lambda index: self.place(index, column))
+        every, place = numbered(self.file, self.column(column), most), partial(self.place, column)
+        title = f"column {self.title(column)}"
+        return Tokens(self.file, every.labels, every.codes[self.rows], place, title)
 
-    def place(self, index: int, column: int | None = None) -> str:
-        """Where the user finds a row of data, or a cell of it."""
+    def place(self, column: int | None, index: int) -> str:
+        """Where the user finds a cell; or with no `column`, a row of data."""
         row = row_name(int(self.rows[index]), self.tall)
         return row if column is None else f"{row}, column {self.title(column)}"
 
-    def error(
-        self, message: str, *ways: Way, index: int | None = None, column: int | None = None
-    ) -> Unclear:
-        """What is wrong with the table, or with a row or a cell of it, and the `ways` on."""
-        at = "" if index is None else self.place(index, column)
-        return self.file.error(message, *ways, at=at)
+    def error(self, message: str, *ways: Way, index: int | None = None) -> Unclear:
+        """What is wrong with the table, or with one row of it, and the `ways` on."""
+        return self.file.error(message, *ways, at="" if index is None else self.place(None, index))
 
-    def refuse(self, wrong: Mask, column: int, message: str, *ways: Way) -> None:
-        """Stop at the first `wrong` cell of `column`: quote it, and go on with `message`."""
+    def refuse(self, wrong: Mask, column: int | None, message: str, *ways: Way) -> None:
+        """Stop at the first row that is `wrong`. If a `column` is at fault, its cell is quoted
+        before the `message`."""
         if wrong.any():
             at = int(wrong.argmax())
-            cause = f"{quoted(self.cell(at, column))} {message}"
-            raise self.error(cause, *ways, index=at, column=column)
+            cell = "" if column is None else f"{quoted(self.cells(column, [at])[0])} "
+            raise self.file.error(cell + message, *ways, at=self.place(column, at))
 
 
 def row_name(row: int, tall: dict[int, int]) -> str:

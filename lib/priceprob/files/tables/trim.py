@@ -33,7 +33,7 @@ def trim(table: Table, names: Sequence[str], ragged: bool = False) -> Table:
     table = table.take(table.rows >= first)
     widths = table.widths[table.rows]
     width = int(widths.max() if ragged else widths[0])
-    cells = enumerate(table.row(table.rows[0])[:width])
+    cells = enumerate(replace(table, width=width).row(table.rows[0])[:width])
     used = [i for i, cell in cells if cell.strip(BLANK) or table.filled(i).any()]
     return _without_footnotes(_without_comments(replace(table, width=width, used=used)))
 
@@ -84,7 +84,7 @@ def _without_footnotes(table: Table) -> Table:
     if len(table.used) == 1 or any(map(_TOTAL.fullmatch, foot)):
         cause = f"{said} looks like a total or a footnote. Delete it or, if it is data, reword it."
         raise table.error(cause, index=-len(foot))
-    table.file.notes.append(f"Skipped as a footnote, from {table.place(-len(foot))}: {said}.")
+    table.file.notes.append(f"Skipped as a footnote, from {table.place(None, -len(foot))}: {said}.")
     return table.take(slice(-len(foot)))
 
 
@@ -110,10 +110,10 @@ def refuse_remarks(table: Table, column: int, tokens: Tokens) -> None:
                 lacks_id = end == -1 and other == table.used[0]
                 is_remark |= lacks_id or cells[0].lower() not in MISSING
         if is_remark:
-            said = listed([table.cell(end, column)])
+            said = listed([table.cells(column, [end])[0]])
             cause = f"{said} looks like a note, not data. Delete this row."
             way = to("read it as a symbol", alphabet=...)
-            raise table.error(cause, way, index=end, column=column)
+            raise table.file.error(cause, way, at=table.place(column, end))
 
 
 def _words(label: str) -> int:

@@ -1,19 +1,20 @@
-"""A sheet of a workbook, as the text of a CSV file, so that one reader serves both."""
+"""The rows of one sheet of a workbook, as text."""
 
-import csv
 import io
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from priceprob.files.advice import to
-from priceprob.files.file import MAX_BYTES, File, check_size
-from priceprob.files.labels import UNCALCULATED, fold
+from priceprob.files.file import MAX_BYTES, File
+from priceprob.files.labels import fold
+from priceprob.files.tables.table import Table
 from priceprob.files.wording import listed, quoted
 
+UNCALCULATED = "#UNCALCULATED!"
+"""What a formula reads as, if it has no value yet."""
 _PREFIX = re.compile(rb"(?<=[</])\w+:(?=(?:c|f|v|si)\b)")
 _FILLED = re.compile(rb'<c\b[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _SHARED = re.compile(rb' t="s"[^>]*>\s*<v>(\d+)')
@@ -22,58 +23,62 @@ _FORMULA = re.compile(
     rb"(?:<v>(?P<value>[^<]*)</v>|<v ?/>)?\s*</c>"
 )
 _REFUSED = "#REFUSED!"
-_STAND_IN = '<worksheet><sheetData><row><c t="str"><v>{}</v></c></row></sheetData></worksheet>'
+_STAND_IN = f'<sheetData><row><c t="str"><v>{_REFUSED}%s</v></c></row></sheetData>'
 """What replaces a sheet too large to load, so that it stops us only if it is asked for."""
 
 
-def sheet_text(file: File, sheet: str | None, columns: Sequence[str]) -> str:
+def read_sheet(file: File, sheet: str | None, columns: Sequence[str]) -> Iterator[list[str]]:
     """The sheet named `sheet`, or else the only one with data, or the only one with `columns`."""
     try:
-        book = CalamineWorkbook.from_filelike(_vetted(file))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(_vetted(file)))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
             shown = [name for name in book.sheet_names if fold(name) == fold(sheet)]
-            if not shown:
-                raise file.error(f"no sheet {quoted(sheet)}. It has {listed(book.sheet_names)}.")
         loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
         sheets = {s.name: s.to_python(False, preserve_errors=True) for s in loaded if s.height}
     except (CalamineError, BadZipFile) as error:
         advice = "Save it as xlsx or, if it is a zip archive, unpack it."
         raise file.error(f"not a workbook that can be read ({error}). {advice}") from None
     if not sheets:
-        raise file.error("the sheet is empty.")
-    ways = {name: to(f"read {quoted(name)}", sheet=name) for name in sheets}
+        cause = "the sheet is empty." if shown else f"there is no sheet {quoted(sheet or '')}."
+        raise file.error(f"{cause} It has {listed(book.sheet_names)}.")
+    ways = [to(f"read {quoted(name)}", sheet=name) for name in sheets][:20]
     for name, rows in sheets.items():
         if (corner := str(rows[0][0])).startswith(_REFUSED):
-            del ways[name]
-            at = f"sheet {quoted(name)}"
-            raise file.error(corner.removeprefix(_REFUSED), *[*ways.values()][:20], at=at)
+            raise file.error(corner.removeprefix(_REFUSED), *ways, at=f"sheet {quoted(name)}")
     wanted = set(map(fold, columns))
     fitting = [n for n in sheets if wanted & {fold(str(c)) for row in sheets[n][:50] for c in row}]
     name, *rivals = fitting or sheets
     if rivals:
-        raise file.error("several sheets have data.", *(ways[one] for one in [name, *rivals[:19]]))
+        raise file.error("several sheets have data.", *ways)
     if len(book.sheet_names) > 1:
         file.notes.append(f"Read the sheet {quoted(name)}.")
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerows(map(_shown, row) for row in sheets[name])
-    return text.getvalue()
+    return (list(map(_shown, row)) for row in sheets[name])
 
 
-def _shown(cell: Any) -> str:
+def refuse_uncalculated(table: Table, columns: Iterable[int]) -> None:
+    """Stop if one of `columns` has a formula with no value."""
+    for column in columns:
+        if (found := table.matches(column, UNCALCULATED)).any():
+            raise table.file.error(
+                "this formula was never calculated, as when a script writes a workbook. Open the "
+                "workbook in a spreadsheet, recalculate it, and save it.",
+                at=table.place(column, int(found.argmax())),
+            )
+
+
+def _shown(cell: object) -> str:
     if isinstance(cell, CellError):
         return cell.value
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _vetted(file: File) -> io.BytesIO:
+def _vetted(file: File) -> bytes:
     """The workbook, less any sheet too large to load, and with uncalculated formulas marked."""
-    data = io.BytesIO(file.data())
-    if not file.start().startswith(b"PK"):  # the old xls format
+    if not (data := file.data()).startswith(b"PK"):  # the old xls format
         return data
-    with ZipFile(data) as book:
-        check_size(file.name, sum(part.file_size for part in book.infolist()))
+    with ZipFile(io.BytesIO(data)) as book:
+        file.check_size(sum(part.file_size for part in book.infolist()))
         parts = {name: book.read(name) for name in book.namelist()}
     if _cells_repeated(parts.get("content.xml", b"")) > 2_000_000:
         raise file.error("its repeated rows and columns are too many. Save it as xlsx or CSV.")
@@ -85,13 +90,10 @@ def _vetted(file: File) -> io.BytesIO:
         for name, part in parts.items():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 part = part if b"<sheetData" in part else _PREFIX.sub(b"", part)
-                if fault := _too_large(part, lengths):
-                    part = _STAND_IN.format(_REFUSED + fault).encode()
-                else:
-                    part = _marked(part, scripted)
+                fault = _too_large(part, lengths)
+                part = (_STAND_IN % fault).encode() if fault else _marked(part, scripted)
             book.writestr(name, part)
-    vetted.seek(0)
-    return vetted
+    return vetted.getvalue()
 
 
 def _marked(sheet: bytes, scripted: bool) -> bytes:

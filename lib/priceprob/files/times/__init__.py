@@ -1,1 +1,1 @@
-"""`dates` reads a cell, `clocks` finds the columns of times, and `ordering` sorts the rows."""
+"""`dates` reads a cell, `columns` finds the columns of times, and `ordering` sorts the rows."""

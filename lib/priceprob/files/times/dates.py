@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 import regex
@@ -91,17 +92,11 @@ def moments(cells: list[str], order: str = "dmy") -> list[float]:
     """
     cells = list(map(str.strip, cells))
     shapes = "\0".join(cells).translate(_ZEROS).split("\0")
+    spans = {shape: at.span() for shape in set(shapes) if (at := _TIME_OF_DAY.search(shape))}
     return [
         _day(cell[:start] + cell[end:], order) + _seconds(cell[start:end]) if cell else math.nan
-        for cell, (start, end) in zip(cells, map(_time_span, shapes), strict=True)
+        for cell, (start, end) in zip(cells, map(spans.get, shapes, repeat((0, 0))), strict=False)
     ]
-
-
-@lru_cache(1 << 10)
-def _time_span(shape: str) -> tuple[int, int]:
-    """The start and end of the time of day in a cell whose digits are all 0; or (0, 0)."""
-    found = _TIME_OF_DAY.search(shape)
-    return found.span() if found else (0, 0)
 
 
 def is_date(cell: str) -> bool:
