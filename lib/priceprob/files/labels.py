@@ -78,7 +78,7 @@ class Tokens:
         return self.file.error(message, *ways, at=at)
 
 
-def numbered(file: File, blocks: Iterable[list[str]], most: int = MAX_SYMBOLS) -> Tokens:
+def numbered(file: File, blocks: Iterable[list[str]], most: int = MAX_SPELLINGS) -> Tokens:
     """The items in `blocks`, each numbered among the distinct labels, which are `most` at most."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     codes, total = [np.empty(0, np.int8)], 0
@@ -171,21 +171,17 @@ def merge_spellings(
             raise tokens.error(cause, to("read it as no value", missing=[label]), label=label)
         else:
             spellings.setdefault(key, []).append(label)
-    _note_merges(tokens.file, list(filter(str.strip, gaps)), list(spellings.values()))
+    if gaps := list(filter(str.strip, gaps)):
+        tokens.file.notes.append(f"Read as missing: {listed(gaps)}.")
+    if same := [" = ".join(map(quoted, own[:3])) for own in spellings.values() if len(own) > 1]:
+        said = f"{counted(len(same), 'label')}: {'; '.join(same[:4])}{'; …' if same[4:] else '.'}"
+        tokens.file.notes.append(f"Merged the spellings of {said}")
     others = sorted(spellings.keys() - named, key=_natural)
     keys = [*list(spellings)[: len(known)], *others]
     code = {label: i for i, key in enumerate(keys) for label in spellings[key]}
     codes = np.array([code.get(label, GAP) for label in tokens.labels], code_type(len(keys)))
     labels = [*known, *(_shown(spellings[key][0], key) for key in others)]
     return replace(tokens, labels=labels, codes=codes[tokens.codes])
-
-
-def _note_merges(file: File, gaps: list[str], spellings: list[list[str]]) -> None:
-    if gaps:
-        file.notes.append(f"Read as missing: {listed(gaps)}.")
-    if merged := [" = ".join(map(quoted, same[:3])) for same in spellings if len(same) > 1]:
-        examples = "; ".join(merged[:4]) + ("; …" if len(merged) > 4 else ".")
-        file.notes.append(f"Merged the spellings of {counted(len(merged), 'label')}: {examples}")
 
 
 def _shown(commonest: str, key: str) -> str:

@@ -47,9 +47,9 @@ def write_rows(
 
 def write_table(read: Events, added: Mapping[str, Floats], path: Path) -> list[str]:
     """Write every row of the user's table, titles too, with columns `added` for each event."""
-    table = read.table
-    separator = ";" if table.separator == ";" else ","
-    point = "," if read.decimal_comma and (separator == ";" or path.suffix == ".tsv") else "."
+    table, separator = read.table, ";" if read.table.separator == ";" else ","
+    has_commas = any(table.matches(i, r",\d").any() for i in chain(*read.columns.values()))
+    point = "," if has_commas and (separator == ";" or path.suffix == ".tsv") else "."
 
     def column(name: str, values: Floats) -> Iterator[str]:
         while table.called(name):

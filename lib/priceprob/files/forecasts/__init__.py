@@ -21,8 +21,6 @@ from priceprob.files.options import Columns
 from priceprob.files.times.columns import find_times
 from priceprob.files.wording import listed, quoted
 
-__all__ = ["Columns", "Events", "read_forecasts"]
-
 
 def read_forecasts(file: File, options: Columns) -> Events:
     """Read `file` as the command `priceprob combine` does."""
@@ -31,8 +29,7 @@ def read_forecasts(file: File, options: Columns) -> Events:
 
 def _read(file: File, options: Columns) -> Events:
     table, forecasters = read_columns(file, options)
-    columns = set[int]().union(*forecasters.values())
-    data = columns | table.find_each(options.outcome, options.state)
+    data = table.find_each(options.outcome, options.state).union(*forecasters.values())
     if options.question and not options.state:
         long.refuse_state_rows(table, data, options)
     states, outcomes = read_outcomes(table, forecasters, options)
@@ -55,16 +52,16 @@ def _read(file: File, options: Columns) -> Events:
         table=table,
         event_in_row=np.arange(len(outcomes)),
         described_by=table.others(data),
-        decimal_comma=any(table.matches(column, r",\d").any() for column in columns),
+        columns=forecasters,
     )
     others = table.find_each(options.forecaster, options.known)
     times = find_times(table, options.time, data | others)
     if options.question:
-        events = long.gather(events, forecasters, times, options)
+        events = long.gather(events, times, options)
     elif len(forecasters) == 1 and not options.wide:
         long.refuse_long(events)
     if options.winner_first is None and not options.state:
-        refuse_winners(events, forecasters, options)
+        refuse_winners(events, options)
     events = in_time_order(events, times, options)
 
     silent = np.isnan(events.forecasts[:, :, 0]).all(axis=0)

@@ -34,7 +34,8 @@ class Events:
     """The event in each of `table.rows`, so that results can be written beside it."""
     described_by: list[int]
     """The columns that may say which event a row is."""
-    decimal_comma: bool
+    columns: dict[str, list[int]]
+    """The columns of forecasts, under the names that the user gave them."""
     times: Ints | None = None
     """The rank of each event's time, if a column tells it."""
     known: Ints | None = None
@@ -44,9 +45,8 @@ class Events:
     left_out: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return (
-            f"{counted(len(self.outcomes), 'event')} and {counted(len(self.names), 'forecaster')}"
-        )
+        events, forecasters, _ = self.forecasts.shape
+        return f"{counted(events, 'event')} and {counted(forecasters, 'forecaster')}"
 
     def take(self, order: Ints) -> Events:
         """The same events in another `order`."""
@@ -66,9 +66,8 @@ class Events:
         They are those of the first three columns that vary, here or in the latest events, and of
         any other column that parts two events which are still alike.
         """
-        table = replace(
-            self.table, rows=self.row_numbers[[*events, *range(len(self.outcomes))[-20:]]] - 1
-        )
+        numbers = np.append(self.row_numbers[events], self.row_numbers[-20:])
+        table = replace(self.table, rows=numbers - 1)
         chosen, parted = dict[str, list[str]](), 0
         for column in self.described_by:
             cells = table.cells(column)

@@ -23,13 +23,11 @@ SPARSEST = 1000
 """In a large table, at least one in this many pairs of a question and a forecaster has a row."""
 
 
-def gather(
-    by_row: Events, forecasters: dict[str, list[int]], times: list[TimeColumn], options: Columns
-) -> Events:
+def gather(by_row: Events, times: list[TimeColumn], options: Columns) -> Events:
     """Merge the events `by_row` into one for each question, in order of first appearance."""
     table = by_row.table
-    asked = groups_in(table, options.question, "question").codes
-    firsts, events = np.unique(np.unique(asked, return_index=True)[1][asked], return_inverse=True)
+    _, firsts, asked, _ = np.unique_all(groups_in(table, options.question, "question").codes)
+    firsts, events = np.unique_inverse(firsts[asked])
     who = groups_in(table, [options.forecaster] if options.forecaster else [], "forecaster")
     shape = (len(firsts), len(who.labels), *by_row.forecasts.shape[1:])
     _refuse_size(table, shape)
@@ -41,10 +39,10 @@ def gather(
     kept = _one_of_each(by_row, paired(answers, states), times, options)
     heads, values = kept, by_row.forecasts[kept]
     if options.state:  # put the rows of each answer side by side
-        _, first, answer = np.unique(answers[kept], return_index=True, return_inverse=True)
+        _, first, answer, _ = np.unique_all(answers[kept])
         heads, values = kept[first], np.full((len(first), *shape[2:]), np.nan)
         values[answer, :, states[kept]] = by_row.forecasts[kept, :, 0]
-        for i, (name, own) in enumerate(forecasters.items()):
+        for i, (name, own) in enumerate(by_row.columns.items()):
             values[:, i] = summing_to_one(table.take(heads), name, own, values[:, i], options.odds)
     forecasts = np.full(shape, np.nan)
     forecasts[events[heads], who.codes[heads]] = values
@@ -71,16 +69,12 @@ def _refuse_size(table: Table, shape: tuple[int, ...]) -> None:
 
 def _settled(table: Table, events: Ints, outcomes: Ints, options: Columns) -> Ints:
     """Each event's outcome, on which those of its rows that give one must agree."""
-    settled = np.full(events.max() + 1, GAP, outcomes.dtype)
-    known = np.flatnonzero(outcomes != GAP)[::-1]
-    settled[events[known]] = outcomes[known]
-    if options.outcome is not None:
-        table.refuse(
-            (outcomes != GAP) & (outcomes != settled[events]),
-            table.find(options.outcome),
-            "is not the outcome that an earlier row gives to the same question. Correct it.",
-            to("tell the questions apart by one more column", question=...),
-        )
+    settled, known = np.full(events.max() + 1, GAP, outcomes.dtype), outcomes != GAP
+    settled[events[known][::-1]] = outcomes[known][::-1]
+    cause = "is not the outcome that an earlier row gives to the same question. Correct it."
+    way = to("tell the questions apart by one more column", question=...)
+    for column in table.find_each(options.outcome):
+        table.refuse(known & (outcomes != settled[events]), column, cause, way)
     return settled
 
 
@@ -89,8 +83,7 @@ def _one_of_each(by_row: Events, keys: Ints, times: list[TimeColumn], options: C
     table, stamps = by_row.table, [time for time in times if time.sure]
     places = np.arange(len(keys))[:: -1 if options.newest_first else 1]
     order = np.lexsort((places, *(time.of(table) for time in stamps[::-1]), keys))
-    again = np.diff(keys[order]) == 0
-    if not again.any():
+    if not (again := np.diff(keys[order]) == 0).any():
         return np.arange(len(keys))
     if options.keep is None:
         raise _answered_twice(by_row, keys, np.sort(order[again.argmax() :][:2]), stamps)
@@ -105,9 +98,9 @@ def _one_of_each(by_row: Events, keys: Ints, times: list[TimeColumn], options: C
 
 def _answered_twice(by_row: Events, keys: Ints, both: Ints, stamps: list[TimeColumn]) -> Unclear:
     """The error for two rows with the same key. The ways on depend on what tells them apart."""
-    table, ways = by_row.table, []
+    table, ways, earlier = by_row.table, [], by_row.place(both[0])
     differing = {i for i in by_row.described_by if len(set(table.cells(i, both))) > 1}
-    codes = {i: _codes(table, i) for i in differing - {time.column for time in stamps}}
+    codes = {i: table.codes(i) for i in differing - {time.column for time in stamps}}
     if len(codes) < len(differing) or not differing:
         ways.append(to("keep the last of a forecast's revisions", keep="last"))
     if few := [i for i in sorted(codes) if 2 * codes[i].max() < len(keys)]:
@@ -115,14 +108,8 @@ def _answered_twice(by_row: Events, keys: Ints, both: Ints, stamps: list[TimeCol
         i = min(few, key=lambda i: (-distinct(paired(keys, codes[i])), codes[i].max()))
         condition = f"{table.name(i)}={table.cells(i, both)[0]}"
         ways.append(to(f"keep the rows with one {table.title(i)}", where=[condition]))
-    cause = (
-        f"this forecast was given already, in {table.place(None, both[0])}. Delete one of the two."
-    )
+    cause = f"this forecast was given already, in {earlier}. Delete one of the two."
     return table.error(cause, *ways, index=both[1])
-
-
-def _codes(table: Table, column: int) -> Ints:
-    return np.unique_inverse(table.hashes([column]))[1]
 
 
 def refuse_state_rows(table: Table, data: set[int], options: Columns) -> None:
@@ -134,10 +121,8 @@ def refuse_state_rows(table: Table, data: set[int], options: Columns) -> None:
     asking = table.find_each(*options.question, options.forecaster)
     answers = distinct(table.hashes(asking))
     for i in table.others(data | asking) if answers < len(table.rows) else ():
-        if (
-            outcomes <= {*table.tokens(i).tally()}
-            and distinct(table.hashes({*asking, i})) > answers
-        ):
+        lists_them = outcomes <= table.tokens(i).tally().keys()
+        if lists_them and distinct(table.hashes({*asking, i})) > answers:
             cause = f"each forecast has several rows, and {table.title(i)} lists the outcomes."
             raise table.error(cause, to("read a row for each state", state=table.name(i)))
 
@@ -147,18 +132,16 @@ def refuse_long(by_row: Events) -> None:
 
     The rows of a question share their outcome, and differ in their forecaster.
     """
-    table, outcomes, known = by_row.table, by_row.outcomes, by_row.outcomes != GAP
-    if distinct(outcomes[known]) < 2:
+    table, known = by_row.table, by_row.outcomes != GAP
+    if distinct(outcomes := by_row.outcomes[known]) < 2:
         return
-    codes = {i: _codes(table, i) for i in by_row.described_by[:30]}
+    codes = {i: table.codes(i) for i in by_row.described_by[:30]}
     codes = {i: own for i, own in codes.items() if 2 <= own.max() + 1 <= len(own) / 1.5}
     for question, asked in sorted(codes.items(), key=lambda item: -item[1].max()):
-        is_mixed = distinct(paired(asked[known], outcomes[known])) > distinct(asked[known])
-        if asked.max() < 2 or is_mixed:
+        if asked.max() < 2 or distinct(paired(asked[known], outcomes)) > distinct(asked[known]):
             continue
         pairs = {i: distinct(paired(asked, own)) for i, own in codes.items() if i != question}
-        who = max(pairs, key=pairs.__getitem__, default=None)
-        if who is not None and _is_survey(asked, codes[who], pairs[who]):
+        if pairs and _is_survey(asked, codes[who := max(pairs, key=pairs.__getitem__)], pairs[who]):
             raise table.error(
                 f"this looks like a long table: rows with the same {table.title(question)} "
                 f"have the same outcome, and differ in {table.title(who)}.",

@@ -63,7 +63,7 @@ def lone_state(states: list[str], options: Columns) -> int:
     raise Unclear("say which state a lone forecast column is the probability of.", ways)
 
 
-def refuse_winners(events: Events, forecasters: dict[str, list[int]], options: Columns) -> None:
+def refuse_winners(events: Events, options: Columns) -> None:
     """Stop if 20 outcomes or more are all the state of the forecasters' first columns.
 
     Those are then the winners' columns, and whoever overstates them most would seem the best.
@@ -73,11 +73,11 @@ def refuse_winners(events: Events, forecasters: dict[str, list[int]], options: C
         return
     dropped = [name for name in ("outcome", "states", "event") if getattr(options, name)]
     way = to("read the winner first", *dropped, winner_first=True)
-    if options.odds and any(len(own) == 1 for own in forecasters.values()):
+    if options.odds and 1 in map(len, events.columns.values()):
         stems = [name[:-1] for name in table.names] + [None]  # B365W is followed by B365L
         pairs = [
             f"{stems[i]}={table.name(i)},{table.name(i + 1)}" if stems[i] == stems[i + 1] else ...
-            for i, *_ in forecasters.values()
+            for i, *_ in events.columns.values()
         ]
         way = way.then(to("each loser", "forecast", forecast=... if ... in pairs else pairs))
     raise table.error(

@@ -19,8 +19,6 @@ from priceprob.files.tables.select import select
 from priceprob.files.tables.split import split
 from priceprob.files.tables.trim import trim
 
-__all__ = ["Layout", "Sequences", "read_sequences"]
-
 
 def read_sequences(file: File, layout: Layout) -> Sequences:
     """Read `file` as the command `priceprob order` does."""

@@ -66,7 +66,7 @@ def down_column(table: Table, column: int, layout: Layout) -> Sequences:
     starts, names, by = _sequences(table, groups, layout)
     place = partial(table.place, column)
     tokens = replace(tokens, codes=tokens.codes[order], starts=starts, place=place)
-    given = {table.name(i): table.tokens(i) for i in map(table.find, layout.given)}
+    given = {table.name(i): table.tokens(i, MAX_SPELLINGS) for i in map(table.find, layout.given)}
     found = as_sequences(tokens, layout, names, by, given)
     if time := _main_time(table, times, groups.codes):
         return _timed(found, table, time, groups.codes, starts)

@@ -76,8 +76,7 @@ def as_sequences(
     Each sequence has one of `names`, and a class in `by` unless that is empty. Each of the `given`
     columns has a cell beside each token.
     """
-    labels.check_length(file := tokens.file, len(tokens.codes))
-    tokens = _in_alphabet(tokens, layout)
+    file, tokens = tokens.file, _in_alphabet(tokens, layout)
     counts = np.zeros(len(tokens.labels) + 1, np.int64)  # the last is for GAP, which is -1
     np.add.at(counts, tokens.codes, 1)
     counts, gaps = counts[:-1], int(counts[-1])
@@ -147,8 +146,6 @@ def _refuse_measurements(tokens: Tokens) -> None:
             "continuous measurements. Put them into a few classes first (low, middle, high).",
             to("read them as symbols", alphabet=...),
         )
-    if len(tokens.seen) > labels.MAX_SPELLINGS:
-        raise tokens.error(labels.TOO_MANY_LABELS)
 
 
 def _refuse_whole_sequences(tokens: Tokens) -> None:

@@ -38,7 +38,9 @@ def cut(file: File, text: str, layout: Layout) -> Tokens | None:
         return _lines(file, text, layout.blank)
     body = text.strip()
     mark = joining_mark(body[:SAMPLE], by_line)
-    if mark and not (unit == "char" and re.search(r"(?!NA\b)\w\w", body[:SAMPLE].replace(mark, " "))):
+    if mark and not (
+        unit == "char" and re.search(r"(?!NA\b)\w\w", body[:SAMPLE].replace(mark, " "))
+    ):
         file.notes.append(f"Read {quoted(mark)} as what parts the symbols.")
         end = [END] if by_line else []
         blocks = ([x for line in some for x in _parts(line, mark) + end] for some in lines(body))
@@ -103,7 +105,9 @@ def _spaced_characters(file: File, text: str, layout: Layout) -> Tokens | None:
     if not are_characters(WORD.findall(text[:SAMPLE])):
         return None
     is_column = not layout.rows and are_characters(text[:SAMPLE].split("\n"))
-    tokens = _lines(file, text, layout.blank) if is_column else _cells(file, text.strip(), layout.rows)
+    tokens = (
+        _lines(file, text, layout.blank) if is_column else _cells(file, text.strip(), layout.rows)
+    )
     return tokens if are_characters(tokens.seen) else None
 
 

@@ -152,6 +152,10 @@ class Table:
         cells = [chain.from_iterable(self.column(column)) for column in columns]
         return np.fromiter(map(hash, zip(*cells, strict=True)), np.int64)[self.rows]
 
+    def codes(self, column: int) -> Ints:
+        """A number from 0 up for each cell, the same for the same text."""
+        return np.unique_inverse(self.hashes([column]))[1]
+
     def tokens(self, column: int, most: int = MAX_SYMBOLS) -> Tokens:
         """The cells of `column`, which may have `most` different labels."""
         every, place = numbered(self.file, self.column(column), most), partial(self.place, column)
