@@ -194,11 +194,11 @@ def _natural(key: str) -> tuple[float, str]:
     return (float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf, key)
 
 
-def refuse_strangers(merged: Tokens, known: Sequence[str], message: str, *ways: Way) -> None:
-    """Stop at the first `merged` label that is not `known`: quote it, and go on with `message`."""
-    if strangers := merged.labels[len(known) :]:
-        label = merged.labels[merged.codes[np.argmax(merged.codes >= len(known))]]
-        if len(strangers) <= 5 and np.isin(merged.codes, range(len(known))).any():
-            ways += (to("read it as no value", missing=strangers),)
-        cause = f"{quoted(label)} {message}{did_you_mean(label, known)}"
-        raise merged.error(cause, *ways, label=label)
+def among(merged: Tokens, known: Sequence[str], message: str, *ways: Way) -> Tokens:
+    """`merged`, if all its labels are `known`. Else quote the first other, and add `message`."""
+    if not (strangers := merged.labels[len(known) :]):
+        return merged
+    label = merged.labels[merged.codes[np.argmax(merged.codes >= len(known))]]
+    if len(strangers) <= 5 and np.isin(merged.codes, range(len(known))).any():
+        ways += (to("read it as no value", missing=strangers),)
+    raise merged.error(f"{quoted(label)} {message}{did_you_mean(label, known)}", *ways, label=label)

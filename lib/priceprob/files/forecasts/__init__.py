@@ -15,7 +15,7 @@ from priceprob.files.forecasts import long
 from priceprob.files.forecasts.columns import check_states, read_columns
 from priceprob.files.forecasts.events import Events
 from priceprob.files.forecasts.outcomes import lone_state, read_outcomes, refuse_winners
-from priceprob.files.forecasts.probabilities import read_probabilities
+from priceprob.files.forecasts.probabilities import fill_in_forecasts
 from priceprob.files.forecasts.timing import in_time_order
 from priceprob.files.options import Columns
 from priceprob.files.times.columns import find_times
@@ -32,18 +32,16 @@ def _read(file: File, options: Columns) -> Events:
     data = table.find_each(options.outcome, options.state).union(*forecasters.values())
     if options.question and not options.state:
         long.refuse_state_rows(table, data, options)
-    states, outcomes = read_outcomes(table, forecasters, options)
+    states, outcomes = read_outcomes(table, max(map(len, forecasters.values())), options)
     lone = [len(own) == 1 and not options.state for own in forecasters.values()]
     target = lone_state(states, options) if any(lone) and len(states) == 2 else 0
-    if not options.state:
-        check_states(table, forecasters, states, options)
     outcome = table.title(table.find(options.outcome)) if options.outcome else "the outcome"
     events = Events(
         name=file.name,
         notes=file.notes,
         names=list(forecasters),
         states=states,
-        forecasts=read_probabilities(table, forecasters, options, len(states), target, outcomes),
+        forecasts=np.empty((len(outcomes), len(forecasters), len(states))),
         outcomes=outcomes,
         row_numbers=table.rows + 1,
         winner_first=bool(options.winner_first),
@@ -54,8 +52,11 @@ def _read(file: File, options: Columns) -> Events:
         described_by=table.others(data),
         columns=forecasters,
     )
-    others = table.find_each(options.forecaster, options.known)
-    times = find_times(table, options.time, data | others)
+    if not options.state:
+        check_states(events, options)
+    fill_in_forecasts(events, target, options)
+    data |= table.find_each(options.forecaster, options.known)
+    times = find_times(table, options.time, data)
     if options.question:
         events = long.gather(events, times, options)
     elif len(forecasters) == 1 and not options.wide:

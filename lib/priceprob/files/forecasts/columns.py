@@ -4,6 +4,7 @@ import re
 
 from priceprob.files.advice import Unclear, to
 from priceprob.files.file import File
+from priceprob.files.forecasts.events import Events
 from priceprob.files.labels import fold, is_number
 from priceprob.files.options import Columns
 from priceprob.files.tables.header import find_header
@@ -22,29 +23,22 @@ def read_columns(file: File, options: Columns) -> tuple[Table, dict[str, list[in
     parts = [part for spec in options.forecast for part in (spec, *re.split("[=,:]", spec)) if part]
     table = split(file, file.text(options.encoding), options, named + parts)
     table = find_header(trim(table, named + parts), named + parts, said=True, column=None)
-    taken = table.find_each(*named)
-    outcome = list(table.find_each(options.outcome))
-    finds_a_name = any(map(table.called, named or parts))
-    forecasters: dict[str, list[int]] = {}
-    for spec in options.forecast:
-        for name, own in _forecasters_in(table, spec, taken):
-            if not finds_a_name and any(is_number(table.names[i]) for i in own):
-                raise file.error("the table needs a header row that names its columns.")
-            if len({*outcome, *own}) < len(outcome + own):
-                raise Unclear(
-                    f"the forecast {quoted(spec)} repeats a column, or names the outcome."
-                )
-            if name in forecasters:
-                way = to("give each a name", "forecast", forecast=...)
-                raise Unclear(f"two forecasters are called {quoted(name)}.", [way])
-            forecasters[name] = own
+    taken, outcome = table.find_each(*named), table.find_each(options.outcome)
+    is_headed, forecasters = any(map(table.called, named or parts)), dict[str, list[int]]()
+    for name, own in (one for spec in options.forecast for one in _named_in(spec, table, taken)):
+        if not is_headed and any(is_number(table.names[i]) for i in own):
+            raise file.error("the table needs a header row that names its columns.")
+        if len(set(own) - outcome) < len(own):
+            raise Unclear(f"the forecast {quoted(name)} repeats a column, or names the outcome.")
+        if name in forecasters:
+            way = to("give each a name", "forecast", forecast=...)
+            raise Unclear(f"two forecasters are called {quoted(name)}.", [way])
+        if (options.forecaster and forecasters) or (options.state and len(own) > 1):
+            raise Unclear("in a long table, each row has one forecast. Name only one.")
+        forecasters[name] = own
     if not forecasters:
         raise file.error(f"{listed(options.forecast)} names no column that is free for forecasts.")
-    if options.forecaster and len(forecasters) > 1:
-        raise Unclear("in a long table, each row has one forecast. Name only one.")
-    if options.state and any(len(own) > 1 for own in forecasters.values()):
-        raise Unclear("with a row for each state, each forecast has one column.")
-    return select(table, sorted(taken.union(*forecasters.values())), options.where), forecasters
+    return select(table, taken.union(*forecasters.values()), options.where), forecasters
 
 
 def _check_options(options: Columns) -> None:
@@ -61,7 +55,7 @@ def _check_options(options: Columns) -> None:
         raise Unclear("a long table has a column of questions, and one of forecasters.", [way])
 
 
-def _forecasters_in(table: Table, spec: str, taken: set[int]) -> list[tuple[str, list[int]]]:
+def _named_in(spec: str, table: Table, taken: set[int]) -> list[tuple[str, list[int]]]:
     """One forecaster for NAME=C1,C2,…, or one for each column of a range or a glob."""
     name, _, listing = ("", "", spec) if table.called(spec) else spec.rpartition("=")
     parts = [listing] if table.called(listing) else listing.split(",")
@@ -69,41 +63,30 @@ def _forecasters_in(table: Table, spec: str, taken: set[int]) -> list[tuple[str,
     for part in parts:
         found = table.find_all(part)
         own += [i for i in found if i not in taken or len(found) == 1]
-    if not name.strip() and len(parts) == 1:
-        return [(table.names[i] or str(i + 1), [i]) for i in own]
-    return [(name.strip() or ",".join(table.names[i] or str(i + 1) for i in own), own)]
+    each = [(table.names[i] or str(i + 1), [i]) for i in own]
+    return [(name.strip() or ",".join(dict(each)), own)] if name.strip() or parts[1:] else each
 
 
-def check_states(
-    table: Table, forecasters: dict[str, list[int]], states: list[str], options: Columns
-) -> None:
+def check_states(events: Events, options: Columns) -> None:
     """Stop unless each forecaster has a column for each state, in the order of its headings.
 
     With two states one column is enough, except for odds with `winner_first`.
     """
+    table, forecasters, states = events.table, events.columns, events.states
+    one_is_enough = len(states) == 2 and not (options.winner_first and options.odds)
+    ordered = {name: _in_order_of(states, own, table) for name, own in forecasters.items()}
     for name, own in forecasters.items():
+        has = f"the forecast {quoted(name)} has {counted(len(own), 'column')}"
         if len(own) > 1 and options.states is None and not options.winner_first:
-            raise Unclear(
-                f"the forecast {quoted(name)} has a column for each state. For several "
-                "forecasters, give each by itself.",
-                [to("name the states in that order", states=...)],
-            )
-        one_is_enough = len(states) == 2 and not (options.winner_first and options.odds)
+            way = to("name the states in that order", states=...)
+            raise Unclear(f"{has}. For several forecasters, give each by itself.", [way])
         if len(own) != len(states) and not (len(own) == 1 and one_is_enough):
             way = to("name a column for each", "forecast", forecast=...)
-            has = f"has {counted(len(own), 'column')} for {len(states)} states"
-            raise Unclear(f"the forecast {quoted(name)} {has}.", [way])
-        by_name = any(table.names[i] in spec for spec in options.forecast for i in own)
-        if by_name and own != _in_order_of(states, own, table):
-            specs = [
-                f"{who}={','.join(map(table.name, _in_order_of(states, columns, table)))}"
-                for who, columns in forecasters.items()
-            ]
-            raise table.error(
-                f"the columns of {quoted(name)} are named for the states in another order than "
-                f"{listed(states)}. If the names mislead, give the columns by number.",
-                to("match them", "forecast", forecast=specs),
-            )
+            raise Unclear(f"{has} for {len(states)} states.", [way])
+        if own != ordered[name] and any(table.names[i] in ",".join(options.forecast) for i in own):
+            specs = [f"{who}={','.join(map(table.name, ordered[who]))}" for who in ordered]
+            cause = f"{has}, named for the states in another order. If not, give them by number."
+            raise table.error(cause, to("match them", "forecast", forecast=specs))
 
 
 def _in_order_of(states: list[str], columns: list[int], table: Table) -> list[int]:

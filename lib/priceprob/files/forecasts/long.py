@@ -6,9 +6,8 @@ import numpy as np
 
 from priceprob.files.advice import Unclear, to
 from priceprob.files.forecasts.events import Events
-from priceprob.files.forecasts.outcomes import among
 from priceprob.files.forecasts.probabilities import summing_to_one
-from priceprob.files.labels import MISSING, fold
+from priceprob.files.labels import MISSING, fold, merge_spellings
 from priceprob.files.options import Columns
 from priceprob.files.tables.select import distinct, groups_in, paired
 from priceprob.files.tables.table import Table
@@ -34,8 +33,9 @@ def gather(by_row: Events, times: list[TimeColumn], options: Columns) -> Events:
     outcomes = _settled(table, events, by_row.outcomes, options)
     answers, states = paired(events, who.codes), np.zeros(len(events), np.int8)
     if options.state:
-        states = among(by_row.states, table.tokens(table.find(options.state)), options)
-        table.refuse(states == GAP, table.find(options.state), "is no state. Fill it in.")
+        column = table.find(options.state)
+        states = merge_spellings(table.tokens(column), known=by_row.states).codes
+        table.refuse((states == GAP) | (states >= shape[-1]), column, "is not among the states.")
     kept = _one_of_each(by_row, paired(answers, states), times, options)
     heads, values = kept, by_row.forecasts[kept]
     if options.state:  # put the rows of each answer side by side

@@ -4,7 +4,7 @@ import numpy as np
 
 from priceprob.files.advice import Unclear, to
 from priceprob.files.forecasts.events import Events
-from priceprob.files.labels import Tokens, fold, merge_spellings, refuse_strangers, split_names
+from priceprob.files.labels import among, fold, merge_spellings, split_names
 from priceprob.files.options import Columns
 from priceprob.files.tables.select import groups_in
 from priceprob.files.tables.table import Table
@@ -16,11 +16,8 @@ YES = ("1", "true", "yes", "y", "t")
 NO = ("0", "false", "no", "n", "f")
 
 
-def read_outcomes(
-    table: Table, forecasters: dict[str, list[int]], options: Columns
-) -> tuple[list[str], Ints]:
-    """The states, and each row's outcome or GAP."""
-    widest = max(map(len, forecasters.values()))
+def read_outcomes(table: Table, widest: int, options: Columns) -> tuple[list[str], Ints]:
+    """The states, and each row's outcome or GAP. The `widest` forecast has that many columns."""
     if options.outcome is None:  # the winner comes first
         losers = [f"loser {i}" for i in range(1, widest)] if widest > 2 else ["loser"]
         return ["winner", *losers], np.zeros(len(table.rows), np.int8)
@@ -29,26 +26,21 @@ def read_outcomes(
         ways = [to("name the outcomes", states=...)]
         if len(tokens.tally()) > widest > 1:  # as the winners' names would be
             ways.append(to("read the first columns as the winners'", "outcome", winner_first=True))
+        cause = "is not 0/1, true/false or yes/no. Correct it, or empty it if it is not known."
         merged = merge_spellings(tokens, options.missing, known=NO + YES)
-        advice = "Correct it, or empty it if it is not known."
-        refuse_strangers(merged, NO + YES, f"is not 0/1, true/false or yes/no. {advice}", *ways)
-        pair = max(merged.codes[np.argmax(merged.codes != GAP)], 0) % len(NO)
-        return [NO[pair], YES[pair]], merged.codes // len(NO)
+        codes = among(merged, NO + YES, cause, *ways).codes
+        pair = max(codes[np.argmax(codes != GAP)], 0) % len(NO)
+        return [NO[pair], YES[pair]], codes // len(NO)
     if options.states is not None:
         states = split_names(options.states, "the states")
     else:
         states = list(dict.fromkeys(groups_in(table, [options.state or ""], "state").spelt()))
     if len(states) < 2:
         raise Unclear("there must be at least two states, such as win,lose.")
-    return states, among(states, tokens, options)
-
-
-def among(states: list[str], tokens: Tokens, options: Columns) -> Ints:
-    """The place of each of `tokens` among the `states`, or GAP."""
-    merged = merge_spellings(tokens, options.missing, known=states)
     cause = f"is not among the states, {listed(states, 20)}. Correct it, or add it."
-    refuse_strangers(merged, states, cause)
-    return merged.codes
+    return states, among(
+        merge_spellings(tokens, options.missing, known=states), states, cause
+    ).codes
 
 
 def lone_state(states: list[str], options: Columns) -> int:

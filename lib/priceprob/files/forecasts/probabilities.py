@@ -5,60 +5,48 @@ from collections.abc import Sequence
 import numpy as np
 
 from priceprob.files.advice import Way, to
+from priceprob.files.forecasts.events import Events
 from priceprob.files.labels import fold, number
 from priceprob.files.options import Columns
 from priceprob.files.tables.table import Table
 from priceprob.files.wording import counted, listed, quoted
-from priceprob.validate import TOLERANCE, Floats, Ints, Mask
+from priceprob.validate import TOLERANCE, Floats, Mask
 
 ROUNDING = 0.005
 """How far each probability may be off, when a row's should sum to 1: half of 1%."""
 
 
-def read_probabilities(
-    table: Table,
-    forecasters: dict[str, list[int]],
-    options: Columns,
-    states: int,
-    target: int,
-    outcomes: Ints,
-) -> Floats:
-    """Shape (rows, forecasters, states), or NaN. A lone column is for the state `target`.
-
-    With `options.state`, a row's probability is kept at `target` until `long.gather` places it.
-    """
+def fill_in_forecasts(events: Events, target: int, options: Columns) -> None:
+    """Read each row's probabilities into `events.forecasts`. A lone column is for the state
+    `target`; with `options.state`, it is kept there until `long.gather` places it."""
+    table, forecasts, doubtful = events.table, events.forecasts, []
     in_percent = {i for pattern in options.percent_in for i in table.find_all(pattern)}
-    forecasts, doubtful = np.empty((len(table.rows), len(forecasters), states)), []
-    for i, (name, own) in enumerate(forecasters.items()):
-        values, is_lone = _numbers(table, own, options.missing), len(own) == 1 and not options.state
+    for i, (name, own) in enumerate(events.columns.items()):
+        values = _numbers(table, own, options.missing)
         percent = not in_percent.isdisjoint(own) if in_percent else options.percent
         signed = np.stack([table.matches(column, "%") for column in own], 1) & ~np.isnan(values)
-        happened = (outcomes == target) & is_lone
+        happened = (events.outcomes == target) & (len(own) == 1 and not options.state)
         if percent and not in_percent and _are_fractions(np.where(signed, 0, values), happened):
             doubtful.append(name)
             continue
         if options.odds:
             values = 1 / _decimal_odds(table, name, own, np.where(signed, 0, values))
         for at, column in enumerate([] if options.odds else own):
-            values[:, at] = _probabilities(table, column, values[:, at], signed[:, at], percent)
+            values[:, at] = _chances(table, column, values[:, at], signed[:, at], percent)
         if len(own) == 1:
-            forecasts[:, i] = np.where(np.arange(states) == target, values, 1 - values)
+            forecasts[:, i] = np.where(np.arange(len(events.states)) == target, values, 1 - values)
         else:
             forecasts[:, i] = summing_to_one(table, name, own, values, options.odds)
     if doubtful:
-        sure = [table.name(own[0]) for name, own in forecasters.items() if name not in doubtful]
+        sure = [table.name(own[0]) for name, own in events.columns.items() if name not in doubtful]
         raise table.error(
             f"the forecasts of {listed(doubtful)} are never above 1, or often below it where the "
             "event happened. Some or all of them look like probabilities, not percentages.",
             to("read them so", percent_in=sure) if sure else to("read them so", "percent"),
             to("read them as percentages", percent_in=["*"]),
         )
-    lone = [len(own) == 1 and not options.state for own in forecasters.values()]
-    if options.odds and any(lone):
-        table.file.notes.append("A lone column of odds gives 1/odds, with any margin left in.")
-    if options.odds and not all(lone):
-        table.file.notes.append("Inverse odds were scaled to sum to 1, which removes the margin.")
-    return forecasts
+    if options.odds:
+        table.file.notes.append("Read odds as 1/odds. Odds for every state lose their margin.")
 
 
 def _are_fractions(percentages: Floats, happened: Mask) -> bool:
@@ -84,9 +72,7 @@ def _numbers(table: Table, own: list[int], missing: Sequence[str]) -> Floats:
         _refuse(table.take(unread), strange, column, "is not a number. Correct it.")
         if table.matches(column, r",\d").any() and table.matches(column, r"\.\d").any():
             cause = "is among decimal points, so its comma may mark thousands. Take the comma out."
-            table.refuse(
-                table.matches(column, r"(?<!\d)[1-9]\d{0,2},\d{3}(?![\d%])"), column, cause
-            )
+            table.refuse(table.matches(column, r"(?<!\d)[1-9]\d?\d?,\d{3}\b(?!%)"), column, cause)
     values[(np.isinf(values) | np.isin(values, list(map(number, missing)))).any(axis=1)] = np.nan
     return values
 
@@ -105,18 +91,14 @@ def _decimal_odds(table: Table, name: str, own: list[int], odds: Floats) -> Floa
     return odds
 
 
-def _probabilities(
-    table: Table, column: int, values: Floats, signed: Mask, percent: bool
-) -> Floats:
+def _chances(table: Table, column: int, values: Floats, signed: Mask, percent: bool) -> Floats:
     """One column's `values` as probabilities. Those `signed` with % are divided by 100 already."""
     ways = [] if (np.abs(values) < 100).any() else [to("read American odds", odds=True)]
     _refuse(table, values < 0, column, "is below 0, so not a probability.", ways)
     if percent:
         values = np.where(signed, values, values / 100)
     over = values > 1
-    table.refuse(
-        over & (signed | percent), column, "is no probability: no percentage may pass 100."
-    )
+    table.refuse(over & (signed | percent), column, "is too high: no percentage may pass 100.")
     is_slip = over.sum() < (values < 1).sum() / 3  # and not another scale
     ways = [] if is_slip else [to("read percentages", percent=True), to("read odds", odds=True)]
     _refuse(table, over, column, "is not a probability, which lies between 0 and 1.", ways)

@@ -11,7 +11,7 @@ from priceprob.files.options import Columns
 from priceprob.files.tables.table import Table
 from priceprob.files.times.columns import TimeColumn, find_times
 from priceprob.files.times.dates import DAY
-from priceprob.files.times.ordering import KEEP, time_order
+from priceprob.files.times.ordering import time_order
 from priceprob.markov import GAP
 from priceprob.validate import Floats
 
@@ -23,8 +23,11 @@ def in_time_order(events: Events, times: list[TimeColumn], options: Columns) -> 
     is_unordered = bool(options.question) and options.newest_first is None  # as a long table is
     sort_by = time if options.time or options.known or is_unordered else None
     if is_unordered and not time and len(options.question) == 1:
-        sort_by = _question_time(events, heads, times, table.find(options.question[0]))
-    times = [_latest(events, sort_by)] if sort_by else [time] if time else times
+        sort_by = next((own for own in times if own.column in events.described_by), None)
+        if not times and (np.diff(events.event_in_row) < 0).any():  # its rows are scattered, so
+            times = find_times(table, options.question[0], ())  # numbered questions must rise
+    if chosen := (_latest(events, sort_by) if sort_by else time):
+        times = [chosen]
     order = time_order(heads, times, np.zeros_like(heads.rows), options.newest_first, bool(sort_by))
     events = events.take(order)
     return _with_times(events, heads.take(order), times[0], options) if time else events
@@ -32,17 +35,17 @@ def in_time_order(events: Events, times: list[TimeColumn], options: Columns) -> 
 
 def _with_times(events: Events, heads: Table, time: TimeColumn, options: Columns) -> Events:
     """`events`, whose first rows are `heads`, with when each was forecast and was known."""
-    table, made = events.table, time.filled_in(heads, np.zeros_like(heads.rows))
-    events = replace(events, time_column=table.name(time.column))
+    made = time.filled_in(heads, np.zeros_like(heads.rows))
     made[np.logical_and.accumulate(np.isnan(time.of(heads))[::-1])[::-1]] = np.inf  # undated, last
+    events = replace(events, time_column=heads.name(time.column))
     if options.known is None:
         return replace(events, times=np.cumsum(np.append(False, made[1:] != made[:-1])))
-    [resolved] = find_times(table, options.known, ())
+    [resolved] = find_times(events.table, options.known, ())
     known = np.where(events.outcomes == GAP, np.inf, _day_end(_latest(events, resolved), heads))
-    cause = f"is before the forecast was made, by {table.title(time.column)}. Correct one of them."
+    cause = f"is before the forecast was made, by {heads.title(time.column)}. Correct one of them."
     heads.refuse(known < made, resolved.column, cause)
     ranks = np.unique_inverse([made, known])[1]
-    return replace(events, times=ranks[0], known=ranks[1], known_column=table.name(resolved.column))
+    return replace(events, times=ranks[0], known=ranks[1], known_column=heads.name(resolved.column))
 
 
 def _latest(events: Events, time: TimeColumn) -> TimeColumn:
@@ -71,8 +74,7 @@ def _forecast_time(table: Table, times: list[TimeColumn], options: Columns) -> T
         if is_later.any() and not is_earlier.any():
             raise table.error(
                 f"{table.title(due.column)} is never before {table.title(made.column)}, and is "
-                "sometimes after it. If it is when the outcomes came, no forecast may learn from "
-                "them sooner.",
+                "sometimes after it, so it may be when the outcomes came.",
                 to("read it so", known=table.name(due.column)),
                 to("say that each outcome was known by the next time in some column", time=...),
             )
@@ -84,18 +86,3 @@ def _day_end(time: TimeColumn, table: Table) -> Floats:
     """The latest moment that each row's time may mean: a bare date lasts until its day ends."""
     times = time.of(table)
     return times + DAY - 0.001 if time.dated and not (times % DAY > 0).any() else times
-
-
-def _question_time(
-    events: Events, heads: Table, times: list[TimeColumn], column: int
-) -> TimeColumn | None:
-    """The time of the questions' `column`, or None if that column is no time.
-
-    Stop if the questions are numbers, out of order, whose rows are scattered through the table.
-    """
-    numbers, scattered = heads.numbers(column), (np.diff(events.event_in_row) < 0).any()
-    if scattered and not times and (np.diff(numbers[np.isfinite(numbers)]) < 0).any():
-        cause = "the questions first appear out of their own order, and order changes the answer."
-        way = to("sort them", time=heads.name(column))
-        raise heads.file.error(cause, way, KEEP, at=f"column {heads.title(column)}")
-    return next((time for time in times if time.column == column), None)

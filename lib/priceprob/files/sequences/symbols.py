@@ -123,8 +123,7 @@ def _in_alphabet(tokens: Tokens, layout: Layout) -> Tokens:
         known = labels.split_names(layout.alphabet, "the alphabet", layout.keep_case)
         known += [blank for blank in blanks if blank not in known]
         merged = merge_spellings(tokens, layout.missing, layout.keep_case, known)
-        labels.refuse_strangers(merged, known, "is not in the alphabet. Correct it, or add it.")
-        return merged
+        return labels.among(merged, known, "is not in the alphabet. Correct it, or add it.")
     _refuse_measurements(tokens)
     if tokens.column and layout.unit is None:
         _refuse_whole_sequences(tokens)

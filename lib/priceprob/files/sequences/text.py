@@ -95,7 +95,7 @@ def _refuse_title(file: File, text: str, layout: Layout) -> None:
         raise file.error(f"{quoted(first)} looks like a second header. Delete it.")
     may_head_table = file.suffix in TABLES and below and first not in below.split("\n")
     if is_title or (may_head_table and not layout.header):
-        raise ask_about_header(file, [first], "")
+        raise ask_about_header(file, [first])
     is_phrase = layout.unit != "line" and len(set(last.split())) == len(last.split()) > 1
     if is_phrase and stands_apart(last, above):
         cause = f"the last line, {quoted(last)}, looks like a note. Delete it."

@@ -6,6 +6,7 @@ A rare symbol can occur just once too. Where nothing else tells the two apart, w
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from priceprob.files.tables.table import Table
 from priceprob.files.wording import listed, quoted
 
 AS_DATA = to("read it as data", header=False)
+_shape = partial(re.compile(r"\d+").sub, "0")
 
 
 def find_header(table: Table, names: Sequence[str], said: bool | None, column: int | None) -> Table:
@@ -24,29 +26,26 @@ def find_header(table: Table, names: Sequence[str], said: bool | None, column: i
     The user `names` some columns, and may have `said` whether there is a header. If neither
     settles it, the labels do: those of one `column` of symbols or, if that is None, of all.
     """
-    if said is False:
-        return table
-    headed = table.headed()
-    if all(name.isdecimal() and int(name) <= table.width for name in names):  # none is a heading
+    headed = table if said is False else table.headed()
+    if said is not False and all(name.isdecimal() and int(name) <= table.width for name in names):
         if column is None:
             headed = headed if said or _heads_rows(table) else table
         elif not said and any(headed.find(name) != table.find(name) for name in names):
-            raise ask_about_header(table.file, headed.names, table.place(None, 0))
+            raise ask_about_header(table.file, headed.names)
         else:
             headed = _headed_column(table, table.tokens(column, MAX_SPELLINGS), said)
-        if headed.header is None:
-            return table
-        note = f"Read row {headed.header + 1} as the header: {listed(headed.names, 3)}."
-        table.file.notes.append(note)
+        if (row := headed.header) is not None:
+            table.file.notes.append(f"Read row {row + 1} as the header: {listed(headed.names, 3)}.")
     if not len(headed.rows):
         raise table.error("there is a header, but no row of data below it.")
-    _refuse_second_header(headed)
+    if len(table.used) > 1 and any(headed.names) and not all(map(is_number, headed.names)):
+        _refuse_second_header(headed)
     return headed
 
 
-def ask_about_header(file: File, cells: Sequence[str], place: str) -> Unclear:
+def ask_about_header(file: File, cells: Sequence[str]) -> Unclear:
     ways = to("skip it as the header", header=True), AS_DATA
-    return file.error(f"{listed(cells)} may be a header or data.", *ways, at=place)
+    return file.error(f"{listed(cells)} may be a header or data.", *ways, at="first row")
 
 
 def are_names(labels: Sequence[str], symbols: Collection[str]) -> bool | None:
@@ -75,10 +74,6 @@ def are_new(labels: Collection[str], symbols: Collection[str]) -> bool:
     return 2 * sum(label not in symbols for label in labels) > len(labels)
 
 
-def _shape(label: str) -> str:
-    return re.sub(r"\d+", "0", label)
-
-
 def _heads_rows(table: Table) -> bool:
     """Whether the first row is a header, where each row is a sequence."""
     if len(table.used) == 1:
@@ -92,7 +87,7 @@ def _heads_rows(table: Table) -> bool:
     counts_up = len(steps) > 1 and (steps == 1).all()  # as waves, ages and years do
     has_no_data = not symbols and len(set(first)) == len(first) > 3
     if verdict is None or (not verdict and (counts_up or has_no_data)):
-        raise ask_about_header(table.file, table.row(table.rows[0]), table.place(None, 0))
+        raise ask_about_header(table.file, table.row(table.rows[0]))
     return verdict
 
 
@@ -117,7 +112,7 @@ def _headed_column(table: Table, tokens: Tokens, said: bool | None) -> Table:
         return True
 
     if not said and is_name(0) is None:
-        raise ask_about_header(table.file, top[:1], table.place(None, 0))
+        raise ask_about_header(table.file, top[:1])
     if not said and not is_name(0):
         refuse_heading_again(table, tokens, top[0])
         table.file.notes.append(f"Read {quoted(top[0])} in {table.place(None, 0)} as data.")
@@ -143,22 +138,18 @@ def _are_plain(labels: Collection[str]) -> bool:
 
 def _refuse_second_header(table: Table) -> None:
     """Stop at a row of units below the header, or at one that has its first few names again."""
-    named = [column for column, name in enumerate(table.names) if name][:3]
-    if len(table.used) == 1 or all(map(is_number, table.names)):
-        return
     first, *below = (table.row(row) for row in table.rows[:6])
     numeric = [i for i in table.others(()) if below and all(is_number(row[i]) for row in below)]
     units = [first[i] for i in numeric if fold(first[i]) not in MISSING]
     if (len(units) > 1 or "".join(units).startswith(("(", "["))) and not any(map(is_number, first)):
         cause = f"{listed(units, 3)} look like units, or a second row of headings. Delete this row."
         raise table.error(cause, index=0)
-    again, heading = np.full(len(table.rows), bool(named)), table.row(table.header or 0)
-    for column in named:
+    again, heading = np.ones(len(table.rows), bool), table.row(table.header or 0)
+    for column in [i for i, name in enumerate(table.names) if name][:3]:
         if again.any():  # a whole cell, but for the mark with which a pasted file may begin
             name = re.escape(heading[column])
             again &= table.matches(column, rf"{name}(?<![^\0\ufeff]{name})(?![^\0])")
-    if again.any():
-        raise table.error("the header comes again. Delete this row.", index=int(again.argmax()))
+    table.refuse(again, None, "the header comes again. Delete this row.")
 
 
 def refuse_heading_again(table: Table, tokens: Tokens, heading: str) -> None:

@@ -119,7 +119,9 @@ class Table:
         columns = range(max(self.width, self.widths[row]))
         return [self._joined(column, block).split(JOIN, at + 1)[at] for column in columns]
 
-    def cells(self, column: int, chosen: Ints | slice | list[int] = slice(None)) -> list[str]:
+    def cells(
+        self, column: int, chosen: Ints | Mask | slice | list[int] = slice(None)
+    ) -> list[str]:
         rows = self.rows[chosen]
         blocks = {i: self._joined(column, i).split(JOIN) for i in set((rows // BLOCK).tolist())}
         return [blocks[row // BLOCK][row % BLOCK] for row in rows.tolist()]

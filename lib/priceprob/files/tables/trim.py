@@ -10,7 +10,7 @@ import numpy as np
 from priceprob.files.advice import to
 from priceprob.files.labels import BLANK, MISSING, Tokens, fold, has_digit, is_number
 from priceprob.files.tables.table import Table
-from priceprob.files.wording import counted, listed
+from priceprob.files.wording import counted, listed, quoted
 
 _COMMENT = r"# (?<![^#\0]# )"
 """A cell that begins with one # or more, and then a space. It must be alone in its row."""
@@ -31,11 +31,10 @@ def trim(table: Table, names: Sequence[str], ragged: bool = False) -> Table:
         below = {fold(cell) for row in top[first:] for cell in row} - {""}
         first = next((i for i in range(first) if below.intersection(map(fold, top[i]))), first)
     table = table.take(table.rows >= first)
-    widths = table.widths[table.rows]
-    width = int(widths.max() if ragged else widths[0])
-    cells = enumerate(replace(table, width=width).row(table.rows[0])[:width])
+    table = replace(table, width=int(table.widths[table.rows if ragged else table.rows[0]].max()))
+    cells = enumerate(table.row(table.rows[0]))
     used = [i for i, cell in cells if cell.strip(BLANK) or table.filled(i).any()]
-    return _without_footnotes(_without_comments(replace(table, width=width, used=used)))
+    return _without_footnotes(_without_comments(replace(table, used=used)))
 
 
 def first_row(top: list[list[str]], names: Sequence[str]) -> int:
@@ -59,13 +58,12 @@ def first_row(top: list[list[str]], names: Sequence[str]) -> int:
 
 
 def _without_comments(table: Table) -> Table:
-    comments = table.matches(0, _COMMENT)
-    comments[0] = False  # it may be the header
+    comments = table.matches(0, _COMMENT) & (table.rows > table.rows[0])  # that may be the header
     for column in range(1, table.width if comments.any() else 0):
         comments &= ~table.filled(column)
     if not 0 < comments.sum() < len(comments) / 2:
         return table
-    said = table.cells(0, np.flatnonzero(comments))
+    said = table.cells(0, comments)
     table.file.notes.append(f"Skipped {counted(len(said), 'comment')}: {listed(said, 2)}.")
     return table.take(~comments)
 
@@ -98,24 +96,19 @@ def refuse_remarks(table: Table, column: int, tokens: Tokens) -> None:
     if 3 * len(counts) > 2 * counts.total():  # then to occur once is nothing strange
         return
     for end, inwards in ((-1, -1), (0, 1)):
-        labels = [fold(tokens.labels[code]) for code in tokens.codes[::inwards][:9]]
+        labels = map(fold, tokens.spelt(slice(end, end + 9 * inwards, inwards)))
         lone = list(takewhile(lambda label: counts[label] == 1, labels))
         if not lone or len(table.rows) < len(lone) + 3:
             continue
-        longest = max(map(_words, counts.keys() - lone), default=0)
-        is_remark = any(" " in label and _words(label) > longest + 1 for label in lone)
+        words = {label: len(re.findall(r"[^\s()]+|[()]", label)) for label in counts}
+        longest = max(map(words.__getitem__, counts.keys() - lone), default=0)
+        is_remark = any(" " in label and words[label] > longest + 1 for label in lone)
         for other in table.others([column]):
             cells = table.sample(other)[::inwards]
             if all(map(has_digit, cells[len(lone) :])) and not has_digit(cells[0]):
                 lacks_id = end == -1 and other == table.used[0]
                 is_remark |= lacks_id or cells[0].lower() not in MISSING
         if is_remark:
-            said = listed([table.cells(column, [end])[0]])
-            cause = f"{said} looks like a note, not data. Delete this row."
-            way = to("read it as a symbol", alphabet=...)
-            raise table.file.error(cause, way, at=table.place(column, end))
-
-
-def _words(label: str) -> int:
-    """How many words and brackets `label` has."""
-    return len(re.findall(r"[^\s()]+|[()]", label))
+            label, way = tokens.labels[tokens.codes[end]], to("read it as a symbol", alphabet=...)
+            cause = f"{quoted(label)} looks like a note, not data. Delete this row."
+            raise tokens.error(cause, way, label=label)
