@@ -68,10 +68,16 @@ def down_column(table: Table, column: int, layout: Layout) -> Sequences:
     tokens = replace(tokens, codes=tokens.codes[order], starts=starts, place=place)
     given = {table.name(i): table.tokens(i, MAX_SPELLINGS) for i in map(table.find, layout.given)}
     found = as_sequences(tokens, layout, names, by, given)
-    if time := _main_time(table, times, groups.codes):
-        return _timed(found, table, time, groups.codes, starts)
-    rows = table.rows
-    return replace(found, locate=lambda at: f"row {rows[at] + 1:,}")
+    time, rows = _main_time(table, times, groups.codes), table.rows
+    if time is None:
+        return replace(found, locate=lambda at: f"row {rows[at] + 1:,}")
+    date, moments = table.archived(time.column), _moments(table, time, groups.codes)
+    return replace(
+        found,
+        locate=lambda at: f"{visible(date(rows[at]).strip())} (row {rows[at] + 1:,})".strip(),
+        times=np.insert(moments, starts[1:], moments[starts[1:]]),
+        time_column=table.name(time.column),
+    )
 
 
 def _with_empty_lines(table: Table, blank: str | None) -> Table:
@@ -114,24 +120,13 @@ def _main_time(table: Table, times: list[TimeColumn], groups: Ints) -> TimeColum
     return best
 
 
-def _timed(
-    found: Sequences, table: Table, time: TimeColumn, groups: Ints, starts: Ints
-) -> Sequences:
-    """`found`, with each row's number or datetime64. If there is about a row a day, note the days
-    with none."""
-    times = time.filled_in(table, groups)
-    if time.dated:
-        days = (time.steps(table, groups) / DAY).round()
-        absent = int((days[days > 1] - 1).sum())
-        if absent and 2 * np.count_nonzero(days == 1) > np.count_nonzero(np.diff(groups) == 0):
-            said = f"There is no row for {counted(absent, 'day')}"
-            found.notes.append(f"{said}. The rows on either side are read as neighbours.")
-        times = (times * 1e6).round().astype(np.int64).view("datetime64[us]")
-    column = time.column
-
-    def locate(at: int) -> str:
-        date = visible(table.cells(column, [at])[0].strip())
-        return f"{date} (row {table.rows[at] + 1:,})" if date else f"row {table.rows[at] + 1:,}"
-
-    times = np.insert(times, starts[1:], times[starts[1:]])
-    return replace(found, locate=locate, times=times, time_column=table.name(column))
+def _moments(table: Table, time: TimeColumn, groups: Ints) -> np.ndarray:
+    """Each row's number or datetime64. If there is about a row a day, note the days with none."""
+    if not time.dated:
+        return time.filled_in(table, groups)
+    days = (time.steps(table, groups)[np.diff(groups) == 0] / DAY).round()
+    absent = int((days[days > 1] - 1).sum())
+    if absent and 2 * np.count_nonzero(days == 1) > len(days):
+        said = f"There is no row for {counted(absent, 'day')}"
+        table.file.notes.append(f"{said}. The rows on either side are read as neighbours.")
+    return (time.filled_in(table, groups) * 1e6).round().astype(np.int64).view("datetime64[us]")

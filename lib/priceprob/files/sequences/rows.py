@@ -10,7 +10,7 @@ from priceprob.files.advice import to
 from priceprob.files.labels import Tokens, check_length, fold, has_digit, numbered
 from priceprob.files.options import Layout
 from priceprob.files.sequences.symbols import Sequences, as_sequences
-from priceprob.files.sequences.units import cut
+from priceprob.files.sequences.units import IN_UNITS, cut
 from priceprob.files.tables.header import are_names
 from priceprob.files.tables.select import groups_in
 from priceprob.files.tables.table import Table
@@ -21,12 +21,8 @@ def along_rows(table: Table, layout: Layout) -> Sequences:
     """A sequence along each row, less the empty cells at its end."""
     columns = _sequence_columns(table, layout)
     if len(columns) < 2:
-        only = table.name(columns[0] if columns else 0)
-        raise table.error(
-            "there is only one cell in each row.",
-            to("read it as a sequence of characters", column=only, unit="char"),
-            to("read it as one of words", column=only, unit="word"),
-        )
+        way = to("take that cell", column=table.name(columns[0] if columns else 0))
+        raise table.error("there is only one cell in each row.", *map(way.then, IN_UNITS))
     refuse_uncalculated(table, columns)
     check_length(table.file, len(table.rows) * len(columns))
     cells = numbered(table.file, chain.from_iterable(map(table.column, columns)))

@@ -9,7 +9,7 @@ from priceprob.files import labels
 from priceprob.files.advice import to
 from priceprob.files.labels import Tokens, is_number, merge_spellings, number
 from priceprob.files.options import Layout
-from priceprob.files.sequences.units import joining_mark
+from priceprob.files.sequences.units import IN_UNITS, joining_mark
 from priceprob.files.times.dates import moments
 from priceprob.files.wording import counted, listed, quoted, visible
 from priceprob.markov import GAP, MAX_LABELS, Symbols
@@ -157,11 +157,8 @@ def _refuse_whole_sequences(tokens: Tokens) -> None:
         ways = to("read it as one", unit="word"), to("read it as a single symbol", unit="line")
         raise tokens.error(f"each cell looks like a whole sequence: {listed(some, 2)}.", *ways)
     if len(tokens.seen) == len(tokens.codes) and len("".join(some)) >= (30 if some[1:] else 5):
-        raise tokens.error(
-            f"no label comes twice, as with dates or ids: {listed(some, 2)}. Choose symbols.",
-            to("read each cell as a sequence of characters", unit="char"),
-            to("read it as a sequence of words", unit="word"),
-        )
+        cause = f"no label comes twice, as with dates or ids: {listed(some, 2)}."
+        raise tokens.error(f"{cause} Choose another column, unless each is a sequence.", *IN_UNITS)
 
 
 def _n_is_a_gap(tokens: Tokens) -> bool:

@@ -10,7 +10,15 @@ from priceprob.files.file import File
 from priceprob.files.labels import check_length, is_number
 from priceprob.files.options import Layout
 from priceprob.files.sequences.symbols import Sequences, as_sequences
-from priceprob.files.sequences.units import SAMPLE, WORD, WRAPPED, are_characters, characters, cut
+from priceprob.files.sequences.units import (
+    IN_UNITS,
+    SAMPLE,
+    WORD,
+    WRAPPED,
+    are_characters,
+    characters,
+    cut,
+)
 from priceprob.files.tables.header import are_new, ask_about_header
 from priceprob.files.wording import counted, listed, quoted
 
@@ -35,9 +43,8 @@ def read_text(file: File, text: str, layout: Layout) -> Sequences | None:
         lines = text[:SAMPLE].strip().split("\n")
         if layout.rows or len(set(lines)) <= len(lines) / 2:
             return None  # cells, or lines that recur as the labels of a column do
-        ways = [to(f"read {unit}s", unit=unit[:4]) for unit in ("character", "word", "line")]
-        cause = f"say what a symbol is. The first line is {quoted(lines[0])}."
-        raise file.error(cause, *ways, to("read a table", column=...))
+        ways = *IN_UNITS, to("read it as lines", unit="line"), to("read a table", column=...)
+        raise file.error(f"say what a symbol is. The first line is {quoted(lines[0])}.", *ways)
     if comments:
         file.notes.append(f"Skipped {counted(len(comments), 'comment')}: {listed(comments, 2)}.")
     first = 1 + text.count("\n", 0, len(text) - len(text.lstrip()))
@@ -54,11 +61,7 @@ def _is_table(file: File, text: str, layout: Layout) -> bool:
     if not rest and named and not (layout.unit or layout.rows or is_parted):
         if "\n" in text.strip():  # below a very long header
             return True
-        raise file.error(
-            "there is a header, but no row of data below it.",
-            to("read that line as a sequence of characters", unit="char"),
-            to("read it as one of words", unit="word"),
-        )
+        raise file.error("there is a header, but no row of data below it.", *IN_UNITS)
     if layout.unit or not rest:
         return bool(rest) and named and layout.unit == "line" and not layout.rows
     has_cells = any(mark in top for mark in ",;\t|")

@@ -21,6 +21,7 @@ WRAPPED = 30
 """Lines of one length, this long or longer, are one run of characters that was wrapped."""
 END, EMPTY = "\0", "\x1a"
 """Characters that stand for the end of a sequence, and for an empty cell."""
+IN_UNITS = to("read it as characters", unit="char"), to("read it as words", unit="word")
 WORD = re.compile(r"[^\s,;|]+")
 _PUNCTUATION = regex.compile(
     r"""^[\p{Ps}\p{Pi}"'_¿¡]+|[\p{Pe}\p{Pi}\p{Pf}\p{Terminal_Punctuation}"'_…]+$"""

@@ -1,7 +1,8 @@
 """The cells of a file, with its columns found by name and its rows of data marked."""
 
 import re
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
@@ -125,6 +126,11 @@ class Table:
         rows = self.rows[chosen]
         blocks = {i: self._joined(column, i).split(JOIN) for i in set((rows // BLOCK).tolist())}
         return [blocks[row // BLOCK][row % BLOCK] for row in rows.tolist()]
+
+    def archived(self, column: int) -> Callable[[int], str]:
+        """The cell of `column` in any row, from a zipped copy, so that the table may be freed."""
+        kept = [zlib.compress(self._joined(column, i).encode(), 1) for i in range(len(self.blocks))]
+        return lambda row: zlib.decompress(kept[row // BLOCK]).decode().split(JOIN)[row % BLOCK]
 
     def sample(self, column: int) -> list[str]:
         """The cells of `column` in the first and the last hundred rows of data, trimmed."""

@@ -83,16 +83,16 @@ def _times_in(table: Table, column: int, named: bool) -> TimeColumn | None:
     numbers = [number(cell) for cell in sample if is_number(cell)]
     if numbers and len(numbers) >= NEARLY_ALL * len(sample):
         return _numeric_times(table, column, numbers, named)
-    readings = [dates.of_column(table.column(column), order) for order in _orders(sample)]
-    if not readings:
-        return None
-    unread = [np.isnan(times[table.rows]).sum() for times in readings]
-    readings = [times for times, n in zip(readings, unread, strict=True) if n == min(unread)]
-    if len(readings) > 1:  # put first the one that turns least often, and then that falls least
-        turns = [TimeColumn(column, times, True).turns(table) for times in readings]
-        readings.insert(0, readings.pop(turns.index(min(turns, key=lambda n: (min(n), n[1])))))
     dated, has_days = any(map(dates.is_date, sample)), any(map(dates.has_day, sample))
-    return TimeColumn(column, readings[0], dated, dated, has_days, *readings[1:2])
+    read = (dates.of_column(table.column(column), order) for order in _orders(sample))
+    readings = [TimeColumn(column, times, dated, dated, has_days) for times in read]
+    if len(readings) < 2:
+        return next(iter(readings), None)
+    # Take the one that reads the most rows, then turns least often, and then falls least.
+    unread = [np.isnan(one.of(table)).sum() for one in readings]
+    readings = [one for one, n in zip(readings, unread, strict=True) if n == min(unread)]
+    best, *rivals = sorted(readings, key=lambda one: (min(n := one.turns(table)), n[1]))
+    return replace(best, rival=rivals[0].times) if rivals else best
 
 
 def _numeric_times(table: Table, column: int, some: list[float], named: bool) -> TimeColumn | None:

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import repeat
 
@@ -146,30 +146,33 @@ def _day(text: str, order: str) -> float:
     text = re.sub("[年月년월]", "-", text).strip(" ,-.[]日일")
     if found := _COUNTED.fullmatch(text):
         return int(found[1]) * DAY
-    try:
+    with suppress(ValueError, OverflowError):
         if found := _THREE_NUMBERS.fullmatch(text):
             part = dict(zip(order, map(int, found.groups()), strict=True))
-            day = datetime(_full_year(part["y"]), part["m"], part["d"])
-        elif (found := _MONTH_AND_NUMBER.fullmatch(text)) and order != "mdy":
-            day = datetime(_full_year(int(found[2])), _MONTHS.month(found[1]) or 0, 1)
-        elif counted := _YEAR_AND_PART.fullmatch(text):
-            day = _start_of(int(counted["year"]), (counted["unit"] or "").upper(), counted["part"])
-        elif _names_a_date(text):
+            return _midnight(part["y"], part["m"], part["d"])
+        if (found := _MONTH_AND_NUMBER.fullmatch(text)) and order != "mdy":
+            return _midnight(int(found[2]), _MONTHS.month(found[1]) or 0, 1)
+        if counted := _YEAR_AND_PART.fullmatch(text):
+            return _start_of(int(counted["year"]), (counted["unit"] or "").upper(), counted["part"])
+        if _names_a_date(text):
             day = parser(_MONTHS).parse(text, datetime(2000, 1, 1), ignoretz=True)
-        else:
-            return math.nan
-    except ValueError, OverflowError:
-        return math.nan
-    return (day - datetime(1970, 1, 1)).total_seconds()
+            return day.replace(tzinfo=UTC).timestamp()
+    return math.nan
 
 
-def _start_of(year: int, unit: str, part: str) -> datetime:
-    """The first day of a part of a year. With no `unit`, the part is a day or a season's end."""
-    if unit == "W":
-        return datetime.fromisocalendar(year, 1, 1) + timedelta(weeks=int(part) - 1)
-    if unit:
-        return datetime(year, {"M": 1, "Q": 3, "H": 6, "S": 6}[unit] * (int(part) - 1) + 1, 1)
-    return datetime(year, 1, 1) + timedelta(days=int(part) - 1 if len(part) == 3 else 0)
+def _midnight(year: int, month: int, day: int) -> float:
+    """The seconds to the start of a date. A year of two digits is at most ten years ahead."""
+    latest = date.today().year + 10
+    year = year if year > 99 else latest - (latest - year) % 100
+    return datetime(year, month, day, tzinfo=UTC).timestamp()
+
+
+def _start_of(year: int, unit: str, part: str) -> float:
+    """The seconds to a part of a year. With no `unit`, the part is a day or a season's end."""
+    if unit == "W":  # the first week is that of 4 January
+        return _midnight(year, 1, 4) + DAY * (7 * (int(part) - 1) - date(year, 1, 4).weekday())
+    months = {"": 0, "M": 1, "Q": 3, "H": 6, "S": 6}[unit] * (int(part) - 1)
+    return _midnight(year, months + 1, 1) + DAY * (int(part) - 1 if len(part) == 3 else 0)
 
 
 def _names_a_date(text: str) -> bool:
@@ -178,9 +181,3 @@ def _names_a_date(text: str) -> bool:
         return False
     has_month = any(_MONTHS.month(word) for word in re.findall(r"[^\W\d]+", text))
     return has_month or re.search(r"\b(1[5-9]|2[01])\d\d(\b|\d{4}T)", text) is not None
-
-
-def _full_year(year: int) -> int:
-    """A year of two digits is at most ten years ahead."""
-    latest = date.today().year + 10
-    return year if year > 99 else latest - (latest - year) % 100

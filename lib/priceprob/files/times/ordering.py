@@ -1,7 +1,5 @@
 """The order in which rows are read. It changes every answer, so time may not run back unasked."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from priceprob.files.advice import to
@@ -100,9 +98,7 @@ def _refuse_doubled_rows(table: Table, time: TimeColumn, groups: Ints) -> None:
         raise table.error(f"{cause}, time and all. Delete them.")
 
 
-def refuse_panel(
-    table: Table, times: list[TimeColumn], groups: Ints, data: Collection[int]
-) -> None:
+def refuse_panel(table: Table, times: list[TimeColumn], groups: Ints, data: set[int]) -> None:
     """Stop if rows share their times because another column holds several people or places.
 
     In such a column, no label has the same time twice, and either each label has most of the times
