@@ -126,14 +126,10 @@ def load(path: str, name: str | None = None) -> File:
 
 def pieces(text: str, boundary: str = "\n") -> Iterator[str]:
     """`text` in pieces of about a megabyte, each cut just after a `boundary`, showing progress."""
-    start, look = 0, "{percentage:3.0f}% {bar:20} [{elapsed}]"
-    with tqdm(total=len(text), bar_format=look, delay=1, leave=False, disable=None) as bar:
-        while start < len(text):
-            found = re.compile(boundary).search(text, start + PIECE)
-            end = found.end() if found else len(text)
-            yield text[start:end]
-            bar.update(end - start)
-            start = end
+    found = re.finditer(rf"(?s).{{{PIECE}}}.*?(?:{boundary}|\Z)|.+", text)
+    total, look = len(text) // PIECE + 1, "{percentage:3.0f}% {bar:20} [{elapsed}]"
+    for piece in tqdm(found, total=total, bar_format=look, delay=1, leave=False, disable=None):
+        yield piece[0]
 
 
 def lines(text: str) -> Iterator[list[str]]:

@@ -53,10 +53,6 @@ class Events:
         moved = {x: getattr(self, x)[order] for x in ("forecasts", "outcomes", "row_numbers")}
         return replace(self, **moved, event_in_row=np.argsort(order)[self.event_in_row])
 
-    @property
-    def rows(self) -> Ints:
-        return self.row_numbers
-
     def place(self, event: int) -> str:
         return f"row {self.row_numbers[event]}"
 

@@ -35,7 +35,7 @@ def gather(by_row: Events, times: list[TimeColumn], options: Columns) -> Events:
     if options.state:
         column = table.find(options.state)
         states = merge_spellings(table.tokens(column), known=by_row.states).codes
-        table.refuse((states == GAP) | (states >= shape[-1]), column, "is not among the states.")
+        table.refuse_cell(~np.isin(states, range(shape[-1])), column, "is not among the states.")
     kept = _one_of_each(by_row, paired(answers, states), times, options)
     heads, values = kept, by_row.forecasts[kept]
     if options.state:  # put the rows of each answer side by side
@@ -74,7 +74,7 @@ def _settled(table: Table, events: Ints, outcomes: Ints, options: Columns) -> In
     cause = "is not the outcome that an earlier row gives to the same question. Correct it."
     way = to("tell the questions apart by one more column", question=...)
     for column in table.find_each(options.outcome):
-        table.refuse(known & (outcomes != settled[events]), column, cause, way)
+        table.refuse_cell(known & (outcomes != settled[events]), column, cause, way)
     return settled
 
 

@@ -38,9 +38,8 @@ def read_outcomes(table: Table, widest: int, options: Columns) -> tuple[list[str
     if len(states) < 2:
         raise Unclear("there must be at least two states, such as win,lose.")
     cause = f"is not among the states, {listed(states, 20)}. Correct it, or add it."
-    return states, among(
-        merge_spellings(tokens, options.missing, known=states), states, cause
-    ).codes
+    merged = merge_spellings(tokens, options.missing, known=states)
+    return states, among(merged, states, cause).codes
 
 
 def lone_state(states: list[str], options: Columns) -> int:

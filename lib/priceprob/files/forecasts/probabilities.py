@@ -14,6 +14,7 @@ from priceprob.validate import TOLERANCE, Floats, Mask
 
 ROUNDING = 0.005
 """How far each probability may be off, when a row's should sum to 1: half of 1%."""
+_THOUSANDS = r"(?<!\d)[1-9]\d{0,2},\d{3}(?![\d%])"
 
 
 def fill_in_forecasts(events: Events, target: int, options: Columns) -> None:
@@ -46,7 +47,7 @@ def fill_in_forecasts(events: Events, target: int, options: Columns) -> None:
             to("read them as percentages", percent_in=["*"]),
         )
     if options.odds:
-        table.file.notes.append("Read odds as 1/odds. Odds for every state lose their margin.")
+        table.file.notes.append("Took 1/odds, less the margin only if every state has its odds.")
 
 
 def _are_fractions(percentages: Floats, happened: Mask) -> bool:
@@ -61,7 +62,7 @@ def _refuse(table: Table, wrong: Mask, column: int, message: str, ways: Sequence
     if wrong.any():
         mark = table.cells(column, [int(wrong.argmax())])[0].strip()
         ways = ways or [to("read it as no forecast", missing=[mark])]
-        table.refuse(wrong, column, message, *ways)
+        table.refuse_cell(wrong, column, message, *ways)
 
 
 def _numbers(table: Table, own: list[int], missing: Sequence[str]) -> Floats:
@@ -72,7 +73,7 @@ def _numbers(table: Table, own: list[int], missing: Sequence[str]) -> Floats:
         _refuse(table.take(unread), strange, column, "is not a number. Correct it.")
         if table.matches(column, r",\d").any() and table.matches(column, r"\.\d").any():
             cause = "is among decimal points, so its comma may mark thousands. Take the comma out."
-            table.refuse(table.matches(column, r"(?<!\d)[1-9]\d?\d?,\d{3}\b(?!%)"), column, cause)
+            table.refuse_cell(table.matches(column, _THOUSANDS), column, cause)
     values[(np.isinf(values) | np.isin(values, list(map(number, missing)))).any(axis=1)] = np.nan
     return values
 
@@ -85,7 +86,7 @@ def _decimal_odds(table: Table, name: str, own: list[int], odds: Floats) -> Floa
         return 1 + np.where(odds > 0, odds / 100, -100 / odds)
     for column, prices, signed in zip(own, odds.T, plus.T, strict=True):
         cause = "is American odds, among others that are not. Write it as decimal odds."
-        table.refuse(signed & (prices >= 100), column, cause)
+        table.refuse_cell(signed & (prices >= 100), column, cause)
         ways = [] if (prices > 1).any() else [to("read probabilities", "odds")]
         _refuse(table, prices < 1, column, "is not decimal odds, which are 1 or more.", ways)
     return odds
@@ -98,13 +99,13 @@ def _chances(table: Table, column: int, values: Floats, signed: Mask, percent: b
     if percent:
         values = np.where(signed, values, values / 100)
     over = values > 1
-    table.refuse(over & (signed | percent), column, "is too high: no percentage may pass 100.")
+    table.refuse_cell(over & (signed | percent), column, "is too high: no percentage may pass 100.")
     is_slip = over.sum() < (values < 1).sum() / 3  # and not another scale
     ways = [] if is_slip else [to("read percentages", percent=True), to("read odds", odds=True)]
     _refuse(table, over, column, "is not a probability, which lies between 0 and 1.", ways)
     if signed.any() and not percent:
         cause = "is among percentages, so it may mean 1% or 100%. Write which."
-        table.refuse(~signed & (values == 1), column, cause)
+        table.refuse_cell(~signed & (values == 1), column, cause)
     return values
 
 
@@ -112,16 +113,14 @@ def summing_to_one(table: Table, name: str, own: list[int], values: Floats, odds
     """A forecaster's `values` for the states, scaled to sum to 1 if they nearly do or are odds."""
     absent, totals = np.isnan(values), values.sum(axis=1)
     for state, lacking in enumerate(absent.T & ~absent.all(axis=1)):
-        if lacking.any():
-            cause = f"{quoted(name)} has only part of a forecast. Fill in every state, or none."
-            at = table.place(own[state % len(own)], int(lacking.argmax()))
-            raise table.file.error(cause, at=at)
+        cause = f"{quoted(name)} has only part of a forecast. Fill in every state, or none."
+        table.refuse(lacking, own[state % len(own)], cause)
     if odds:
         cause = "and the rest of its row are not decimal odds: their inverses sum to under a half."
-        table.refuse(totals < 0.5, own[0], cause)
+        table.refuse_cell(totals < 0.5, own[0], cause)
         return values / totals[:, None]
     wrong = np.abs(totals - 1) > min(ROUNDING * len(own), 0.05) + TOLERANCE
-    cause = f"and the other probabilities of {quoted(name)} sum to {totals[wrong.argmax()]:.6g}"
+    cause = f"the probabilities of {quoted(name)} sum to {totals[wrong.argmax()]:.6g}"
     table.refuse(wrong, own[0], f"{cause}, further from 1 than rounding explains. Correct them.")
     if rounded := int(np.count_nonzero(np.abs(totals - 1) > TOLERANCE)):
         said = f"{counted(rounded, 'rounded forecast')} of {quoted(name)}"

@@ -25,7 +25,7 @@ def in_time_order(events: Events, times: list[TimeColumn], options: Columns) -> 
     if is_unordered and not time and len(options.question) == 1:
         sort_by = next((own for own in times if own.column in events.described_by), None)
         if not times and (np.diff(events.event_in_row) < 0).any():  # its rows are scattered, so
-            times = find_times(table, options.question[0], ())  # numbered questions must rise
+            times = find_times(heads, options.question[0], ())  # numbered questions must rise
     if chosen := (_latest(events, sort_by) if sort_by else time):
         times = [chosen]
     order = time_order(heads, times, np.zeros_like(heads.rows), options.newest_first, bool(sort_by))
@@ -43,7 +43,7 @@ def _with_times(events: Events, heads: Table, time: TimeColumn, options: Columns
     [resolved] = find_times(events.table, options.known, ())
     known = np.where(events.outcomes == GAP, np.inf, _day_end(_latest(events, resolved), heads))
     cause = f"is before the forecast was made, by {heads.title(time.column)}. Correct one of them."
-    heads.refuse(known < made, resolved.column, cause)
+    heads.refuse_cell(known < made, resolved.column, cause)
     ranks = np.unique_inverse([made, known])[1]
     return replace(events, times=ranks[0], known=ranks[1], known_column=heads.name(resolved.column))
 

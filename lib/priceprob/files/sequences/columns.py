@@ -74,7 +74,7 @@ def down_column(table: Table, column: int, layout: Layout) -> Sequences:
     date, moments = table.archived(time.column), _moments(table, time, groups.codes)
     return replace(
         found,
-        locate=lambda at: f"{visible(date(rows[at]).strip())} (row {rows[at] + 1:,})".strip(),
+        locate=lambda at: f"{visible(date(rows[at]).strip() or 'no date')} (row {rows[at] + 1:,})",
         times=np.insert(moments, starts[1:], moments[starts[1:]]),
         time_column=table.name(time.column),
     )

@@ -39,9 +39,7 @@ def cut(file: File, text: str, layout: Layout) -> Tokens | None:
         return _lines(file, text, layout.blank)
     body = text.strip()
     mark = joining_mark(body[:SAMPLE], by_line)
-    if mark and not (
-        unit == "char" and re.search(r"(?!NA\b)\w\w", body[:SAMPLE].replace(mark, " "))
-    ):
+    if mark and (unit != "char" or not re.search(r"(?!NA)\w\w", body[:SAMPLE].replace(mark, " "))):
         file.notes.append(f"Read {quoted(mark)} as what parts the symbols.")
         end = [END] if by_line else []
         blocks = ([x for line in some for x in _parts(line, mark) + end] for some in lines(body))
@@ -105,10 +103,10 @@ def _spaced_characters(file: File, text: str, layout: Layout) -> Tokens | None:
     """Single characters with separators, or one to a line; else None."""
     if not are_characters(WORD.findall(text[:SAMPLE])):
         return None
-    is_column = not layout.rows and are_characters(text[:SAMPLE].split("\n"))
-    tokens = (
-        _lines(file, text, layout.blank) if is_column else _cells(file, text.strip(), layout.rows)
-    )
+    if not layout.rows and are_characters(text[:SAMPLE].split("\n")):
+        tokens = _lines(file, text, layout.blank)
+    else:
+        tokens = _cells(file, text.strip(), layout.rows)
     return tokens if are_characters(tokens.seen) else None
 
 

@@ -69,9 +69,7 @@ def groups_in(table: Table, names: Sequence[str], what: str, keep_case: bool = F
     groups = Tokens(table.file, [""], np.zeros(len(table.rows), np.int8))
     for i, column in enumerate(map(table.find, names)):
         own = merge_spellings(replace(table.tokens(column), missing={"", " "}), keep_case=keep_case)
-        if own.codes.min() == GAP:
-            at = own.place(int(own.codes.argmin()))
-            raise table.file.error(f"the {what} is empty. Fill it in on every row.", at=at)
+        table.refuse(own.codes == GAP, column, f"the {what} is empty. Fill it in on every row.")
         if i > 0:
             _, firsts, codes, _ = np.unique_all(paired(groups.codes, own.codes))
             both = zip(groups.spelt(firsts), own.spelt(firsts), strict=True)

@@ -180,12 +180,14 @@ class Table:
         return self.file.error(message, *ways, at="" if index is None else self.place(None, index))
 
     def refuse(self, wrong: Mask, column: int | None, message: str, *ways: Way) -> None:
-        """Stop at the first row that is `wrong`. If a `column` is at fault, its cell is quoted
-        before the `message`."""
+        """Stop at the first row that is `wrong`, in one `column` or in all."""
         if wrong.any():
-            at = int(wrong.argmax())
-            cell = "" if column is None else f"{quoted(self.cells(column, [at])[0])} "
-            raise self.file.error(cell + message, *ways, at=self.place(column, at))
+            raise self.file.error(message, *ways, at=self.place(column, int(wrong.argmax())))
+
+    def refuse_cell(self, wrong: Mask, column: int, message: str, *ways: Way) -> None:
+        """Stop at the first `wrong` cell of `column`: quote it, and go on with `message`."""
+        for cell in self.cells(column, np.flatnonzero(wrong)[:1]):
+            self.refuse(wrong, column, f"{quoted(cell)} {message}", *ways)
 
 
 def row_name(row: int, tall: dict[int, int]) -> str:

@@ -58,13 +58,10 @@ def read_sheet(file: File, sheet: str | None, columns: Sequence[str]) -> Iterato
 
 def refuse_uncalculated(table: Table, columns: Iterable[int]) -> None:
     """Stop if one of `columns` has a formula with no value."""
+    cause = "this formula was never calculated, as when a script writes a workbook."
+    advice = "Open the workbook in a spreadsheet, recalculate it, and save it."
     for column in columns:
-        if (found := table.matches(column, UNCALCULATED)).any():
-            raise table.file.error(
-                "this formula was never calculated, as when a script writes a workbook. Open the "
-                "workbook in a spreadsheet, recalculate it, and save it.",
-                at=table.place(column, int(found.argmax())),
-            )
+        table.refuse(table.matches(column, UNCALCULATED), column, f"{cause} {advice}")
 
 
 def _shown(cell: object) -> str:

@@ -60,12 +60,12 @@ class TimeColumn:
     def refuse_unreadable(self, table: Table, needed: Mask | bool = True) -> None:
         """Stop unless the rows can be sorted by these times. Only those `needed` must have one."""
         times, advice = self.of(table), "Write it as a number, or as 2024-01-31 18:30."
-        table.refuse(np.isnan(times) & needed, self.column, f"is not a time. {advice}")
+        table.refuse_cell(np.isnan(times) & needed, self.column, f"is not a time. {advice}")
         if self.rival is not None and self.turns(table)[1]:
             rival = self.rival[table.rows]
             if (np.argsort(times, stable=True) != np.argsort(rival, stable=True)).any():
                 cause = f"can be read in two ways, which sort unalike. {advice}"
-                table.refuse(np.abs(times - rival) > 0, self.column, cause)
+                table.refuse_cell(np.abs(times - rival) > 0, self.column, cause)
 
 
 def find_times(table: Table, named: str | None, data: Collection[int]) -> list[TimeColumn]:

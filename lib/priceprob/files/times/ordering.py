@@ -57,8 +57,8 @@ def _refuse_disorder(table: Table, time: TimeColumn, groups: Ints, sound: list[T
     else:
         return
     _refuse_pasted_rows(table, time, groups)
-    at = table.place(time.column, int(np.argmax(time.steps(table, groups) < 0)) + 1)
-    raise table.file.error(f"{cause} here, and order changes the answer.", *ways, at=at)
+    is_early = np.append(False, time.steps(table, groups) < 0)
+    table.refuse(is_early, time.column, f"{cause} here, and order changes the answer.", *ways)
 
 
 def _is_counter(table: Table, time: TimeColumn, groups: Ints) -> bool:
