@@ -9,16 +9,9 @@ from priceprob.files.advice import to
 from priceprob.files.file import File
 from priceprob.files.labels import check_length, is_number
 from priceprob.files.options import Layout
+from priceprob.files.sequences import units
 from priceprob.files.sequences.symbols import Sequences, as_sequences
-from priceprob.files.sequences.units import (
-    IN_UNITS,
-    SAMPLE,
-    WORD,
-    WRAPPED,
-    are_characters,
-    characters,
-    cut,
-)
+from priceprob.files.sequences.units import SAMPLE
 from priceprob.files.tables.header import are_new, ask_about_header
 from priceprob.files.wording import counted, listed, quoted
 
@@ -39,11 +32,11 @@ def read_text(file: File, text: str, layout: Layout) -> Sequences | None:
         text = re.sub(r"\S.*", "", text, count=1)
     if layout.header is not False and layout.unit:
         _refuse_title(file, text, layout)
-    if (tokens := cut(file, text, layout)) is None:
+    if (tokens := units.cut(file, text, layout)) is None:
         lines = text[:SAMPLE].strip().split("\n")
         if layout.rows or len(set(lines)) <= len(lines) / 2:
             return None  # cells, or lines that recur as the labels of a column do
-        ways = *IN_UNITS, to("read it as lines", unit="line"), to("read a table", column=...)
+        ways = *units.IN_UNITS, to("read it as lines", unit="line"), to("read a table", column=...)
         raise file.error(f"say what a symbol is. The first line is {quoted(lines[0])}.", *ways)
     if comments:
         file.notes.append(f"Skipped {counted(len(comments), 'comment')}: {listed(comments, 2)}.")
@@ -56,19 +49,19 @@ def _is_table(file: File, text: str, layout: Layout) -> bool:
     """Whether `text` must be read as a table, though no column of it was named."""
     top, named = text[:SAMPLE].strip(), file.suffix in TABLES
     first, *rest = top.split("\n")
-    cells = [cell for cell in WORD.findall(top) if cell != "NA"]
-    is_parted = are_characters(cells) and len(set(cells)) < len(cells)  # as a,b,a is
+    cells = [cell for cell in units.WORD.findall(top) if cell != "NA"]
+    is_parted = units.are_characters(cells) and len(set(cells)) < len(cells)  # as a,b,a is
     if not rest and named and not (layout.unit or layout.rows or is_parted):
         if "\n" in text.strip():  # below a very long header
             return True
-        raise file.error("there is a header, but no row of data below it.", *IN_UNITS)
+        raise file.error("there is a header, but no row of data below it.", *units.IN_UNITS)
     if layout.unit or not rest:
         return bool(rest) and named and layout.unit == "line" and not layout.rows
     has_cells = any(mark in top for mark in ",;\t|")
     if layout.header or layout.rows:
         return has_cells or bool(layout.header)
     is_one_column = first.isalpha() and first not in rest and max(map(len, rest)) <= 2
-    return named or is_one_column or (has_cells and len(first) < WRAPPED and is_parted)
+    return named or is_one_column or (has_cells and len(first) < units.WRAPPED and is_parted)
 
 
 def _without_comments(text: str, keep_lines: bool) -> tuple[str, list[str]]:
@@ -84,10 +77,10 @@ def _without_comments(text: str, keep_lines: bool) -> tuple[str, list[str]]:
 
 def _refuse_title(file: File, text: str, layout: Layout) -> None:
     """Stop if the first line may be a title, or the last a note: its symbols are in no other."""
-    units, recur = re.compile(_UNITS[layout.unit or ""]).findall, 2 if layout.unit == "line" else 10
+    find, recur = re.compile(_UNITS[layout.unit or ""]).findall, 2 if layout.unit == "line" else 10
 
     def stands_apart(line: str, rest: str) -> bool:
-        own, others = set(units(line.lower())), units(rest.lower())
+        own, others = set(find(line.lower())), find(rest.lower())
         is_free = layout.alphabet is None and len(others) >= recur * len(set(others)) > 0
         return is_free and are_new(own, set(others))
 
@@ -113,7 +106,7 @@ def _fasta(file: File, text: str, layout: Layout) -> Sequences:
     if odd := re.search(r"[^A-Za-z\s*.-](?<!^>)", bare, re.MULTILINE):
         line = bare.count("\n", 0, odd.start()) + 1
         raise file.error(f"{odd[0]!r} is no letter of a FASTA sequence.", at=f"line {line}")
-    tokens = characters(file, bare, " \t\n>", ">")
+    tokens = units.characters(file, bare, " \t\n>", ">")
     letters, starts = tokens.tally(), tokens.starts[1:]
     bases = sum(letters[x] for x in "acgtun")
     gaps = "NRYSWKMBDHVX"

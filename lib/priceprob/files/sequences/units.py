@@ -86,8 +86,8 @@ def _cells(file: File, text: str, by_line: bool) -> Tokens:
 
 def _words(file: File, text: str, by_line: bool) -> Tokens:
     """The `_cells` of a text, less the punctuation of a sentence."""
-    text = re.sub("[—«»]|(?<=[,;|—«»])[\"'”’)]+(?!\\S)|(?<=»)[.:!?]+", "\t", text)
-    tokens = _cells(file, text, by_line)
+    text = re.sub("([,;|—«»])[\"'”’)]+(?!\\S)", r"\1", text)  # a quote that closes after a comma
+    tokens = _cells(file, re.sub("»[.:!?]*|[—«]", "\t", text), by_line)
     bare = [_PUNCTUATION.sub("", word) or word for word in tokens.labels]
     if bare != tokens.labels:
         file.notes.append("Quotes, brackets and stops at the ends of words were left out.")
@@ -161,7 +161,7 @@ def joining_mark(text: str, by_line: bool) -> str | None:
             parts = [part for line in filled for part in _parts(line, mark)]
             are_many = len(parts) >= len(filled) * (1.1 if by_line or spaced else 2.5)
             are_labels = sum(not re.search(r"\w", part) for part in parts) <= len(parts) / 10
-            length = np.mean([max(len(WORD.findall(part)), 1) for part in parts])
+            length = sum(max(len(WORD.findall(part)), 1) for part in parts) / max(len(parts), 1)
             recur = 2 * len(set(parts)) <= len(parts)
             if length == 1:
                 fit = spaced or recur or max(map(len, parts)) == 1

@@ -18,7 +18,7 @@ from priceprob.validate import Ints
 def select(table: Table, needed: Collection[int], where: Sequence[str]) -> Table:
     """The rows that meet the conditions `where`. Each row must reach the `needed` columns."""
     notes, start = table.file.notes, table.rows[0] if table.header is None else table.header
-    if above := ["".join(table.row(row)).strip() for row in np.flatnonzero(table.widths[:start])]:
+    if above := ["".join(table.row(row)).strip() for row in range(start) if table.widths[row]]:
         notes.append(f"Skipped as a title, above row {start + 1}: {listed(above, 3)}.")
     _refuse_slipped_cells(table, max(needed, default=0))
     empty = np.count_nonzero(table.widths[table.rows[0] : table.rows[-1]] == 0)

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
@@ -44,7 +44,7 @@ class Table:
     rows: Ints
     """The rows of data, in the order in which they are to be read."""
     width: int = 0
-    used: Collection[int] = ()
+    used: Sequence[int] = ()
     """The columns that have a name or any data."""
     header: int | None = None
 
