@@ -185,9 +185,9 @@ def test_long_labels_can_be_told_apart(run, tmp_path):
 def test_a_change_is_named_by_the_users_date(run, data):
     command = "order", data / "seattle_weather.csv", "--column", "weather"
     result, text = run(*command, "--json"), words(run(*command))
-    assert (result["order"], result["causes"], result["changes"][-1]) == (1, ["drift"], 454)
+    assert (result["order"], result["causes"], result["changes"][-1]) == (1, ["drift"], 455)
     assert result["orders"][2]["log_evidence"] == approx(-1275.826322)
-    assert "2013/03/30 (row 456)" in text
+    assert "2013/03/31 (row 457)" in text
 
 
 def test_a_week_and_the_day_to_come(run, save, tmp_path):

@@ -2,7 +2,8 @@
 
 import pickle
 from datetime import date, timedelta
-from itertools import combinations, product
+from itertools import product
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,11 @@ from pytest import approx
 from scipy.special import expit, logsumexp
 
 import priceprob as pp
-from priceprob.markov import Symbols
-from priceprob.markov.effects import rare_labels, search, terms, timeline
+from priceprob.markov import Symbols, encode
+from priceprob.markov.effects import proposals, rare_labels, search, terms, timeline
+from priceprob.markov.effects.profiles import profile_of
 from priceprob.markov.effects.search import Search
-from priceprob.markov.effects.terms import BASE, Cycle, Term, whole_cycle
+from priceprob.markov.effects.terms import Model, Term
 from priceprob.markov.explanations import PRIOR
 
 T = 3000
@@ -46,7 +48,7 @@ def forms(found):
 
 @pytest.fixture
 def fixed_order(monkeypatch):
-    monkeypatch.setattr(timeline, "shuffled", lambda columns, starts, ends, sequences: sequences)
+    monkeypatch.setattr(timeline, "shuffled", lambda spans, columns: spans)
 
 
 def fillings(layout, m):
@@ -58,16 +60,16 @@ def fillings(layout, m):
 
 
 def scores(data, models):
-    given = {"side": np.arange(len(data.codes)) % 2}
+    given = {"side": [np.arange(n) % 2 for n in data.lengths]}
     line = timeline.timeline(data, np.ones(len(data.starts), bool), None, given)
-    return [Search(line, 9).score(terms.model_of(BASE, *model)) for model in models]
+    return [Search(line).score(Model(model)) for model in models]
 
 
 SUMS = [
     [],
     [Term("memory", 2), Term("repeat", 1), Term("lag", 3)],
-    [Term("groups", 1), Term("waves"), Term("opening", 0, 1), Term("own drift", 0, 16)],
-    [Term("cycle", 1, whole_cycle(2, False)), Term("drift", 1, 16), Term("changes", 0, (2,))],
+    [Term("groups", 1), Term("waves", 0, 3), Term("waves", 0, 1), Term("own drift", 0, 16)],
+    [Term("cycle", 1, (2, 2, False)), Term("drift", 1, 16), Term("changes", 0, (2,))],
 ]
 
 
@@ -92,32 +94,35 @@ def test_the_evidence_sums_to_at_most_1(fixed_order, monkeypatch, layout, m):
 
 
 def test_the_choice_of_common_labels_is_paid_for(monkeypatch):
-    monkeypatch.setattr(rare_labels, "MOST_CLASSES", 2)
+    for module in timeline, rare_labels:
+        monkeypatch.setattr(module, "MOST_CLASSES", 2)
     logs = [[s.log_evidence for s in scores(x, SUMS[:2])] for x in fillings("xxxx", 4)]
     assert 0.25 < np.exp(logs).sum(axis=0).min() <= np.exp(logs).sum(axis=0).max() <= 1
 
 
 def test_the_terms_of_each_form_share_its_weight():
-    line = timeline.timeline(next(fillings("x" * 6, 2)), np.ones(1, bool), None, {"a": t, "b": t})
-    cycles = [whole_cycle(p, clock) for p in range(2, 300) for clock in (False, True)]
-    settings = {
-        "types": terms.TYPES,
-        "opening": terms.OPENINGS,
-        "cycle": [*cycles, Cycle(2.5, 12, True, 0.4)],  # the last for all that are not whole
-        "drift": terms.WINDOWS,
-        "own drift": terms.WINDOWS,
-        "changes": [cuts for j in range(1, 6) for cuts in combinations(range(1, 6), j)],
-        "given": "ab",
-    }
     lags = {"memory": range(1, 999), "repeat": [1], "lag": range(2, 999)}
     for name, form in terms.FORMS.items():
-        choices = product(
-            lags.get(name, range(6)), settings.get(name, [None]), Term(name).variances
-        )
-        total = np.exp(logsumexp([Term(name, *choice).log_weight(line) for choice in choices]))
-        assert form.weight / 3 < total <= form.weight + 1e-12, name
+        choices = product(lags.get(name, range(6)), form.settings or [None], [0], form.variances)
+        total = np.exp(logsumexp([Term(name, *choice).log_weight for choice in choices]))
+        assert form.weight / 2 < total <= form.weight + 1e-12, name
     assert sum(PRIOR.values()) == approx(1)
-    assert terms.log_prior((BASE,), line) == -sum(form.weight for form in terms.FORMS.values())
+    assert terms.log_prior(Model()) == -sum(form.weight for form in terms.FORMS.values())
+
+
+def test_the_cycles_that_may_be_proposed_cost_enough():
+    time, costs = np.arange(200), {}
+    for frequency in np.linspace(0, 0.5, 1500):
+        residuals = np.cos(2 * np.pi * frequency * time)[None]
+        costs |= {term.setting: term.cost for term in proposals._cycles(time, residuals, True)}
+    assert 0.4 < np.exp(-np.array([*costs.values()])).sum() <= 0.45
+
+
+def test_the_sets_of_cuts_cost_enough():
+    line = timeline.timeline(encode("a" * 30 + "b" * 30 + "a" * 30), np.ones(1, bool), None, {})
+    (term,) = search._cuts(line, 0)
+    assert term.setting == (30, 60)
+    assert sum(comb(89, j) * np.exp(-term.cost * j / 2) for j in range(1, 90)) <= 1
 
 
 # The true cause wins. Each form of term, and each rival, is needed by one of these.
@@ -148,7 +153,7 @@ CASES = {
         0,
         {"groups", "cycle", "drift"},
     ),
-    "opening": (lambda: tosses([[2, -1, 0, 0, 0, 0]] * 800, [0.5]), 1, {"opening"}),
+    "opening": (lambda: tosses([[2, -1, 0, 0, 0, 0]] * 800, [0.5]), 1, {"waves"}),
     "people, order 2": (lambda: tosses(people(60, 80), [0.5, -0.4]), 2, {"groups", "memory"}),
     "lag 24": (lambda: tosses(0 * t, [0] * 23 + [1]), 24, {"lag"}),
     "stayers": (lambda: stayers(2), 1, {"types"}),
@@ -328,7 +333,8 @@ def test_a_given_column_takes_the_credit_from_memory():
     x = tosses(2 * server - 1)[0]
     found = pp.explain(x, given={"server": server, "noise": t % 2})
     assert (found.order, found.causes, found.effects[0].name) == (0, ("given",), "server")
-    assert found.profile(found.effects[0]).shares[:, 0] == approx(expit([-1, 1]), abs=0.04)
+    profile = profile_of(found.search.line, found.effects[0].term)
+    assert profile.shares[:, 0] == approx(expit([-1, 1]), abs=0.04)
     assert pp.explain(x).order > 0
 
 

@@ -186,10 +186,10 @@ def _changes(answer: OrderAnswer, effect: Effect, profile: Profile) -> Section:
     names = Labels(data.alphabet).columns(profile, effect.lag > 0)
     clearest = sorted(answer.changes, key=lambda change: -change.nats)[:MOST_CHANGES]
     rows = []
-    for position, nats, before, after in sorted(clearest, key=lambda change: change.position):
+    for position, _, nats, before, after in sorted(clearest, key=lambda change: change.position):
         shares = [f"{figure(before[j], 2)}→{figure(after[j], 2)}" for j in range(len(names))]
         where = data.place(position)
-        if effect.own and data.where:  # else the place names its sequence
+        if effect.own and data.locate:  # else the place names its sequence
             own = int(np.searchsorted(data.symbols.starts, position, side="right")) - 1
             where = f"{data.names[own]}: {where}"
         rows.append([where, f"{nats:,.0f}", *shares])

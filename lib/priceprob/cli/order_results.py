@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from priceprob.errors import InputError
 from priceprob.files.sequences import Sequences
+from priceprob.markov.counts import count
 from priceprob.markov.criteria import Criteria
-from priceprob.markov.dirichlet import Transitions
+from priceprob.markov.dirichlet import Transitions, summarise
 from priceprob.markov.effects.changes import Change
-from priceprob.markov.effects.comparison import compare_steady
-from priceprob.markov.effects.profiles import Profile
-from priceprob.markov.effects.summaries import Effect, OddsRatio, with_unseen
+from priceprob.markov.effects.comparison import compare, compare_steady
+from priceprob.markov.effects.profiles import Profile, profile_of
+from priceprob.markov.effects.summaries import Effect, OddsRatio
 from priceprob.markov.explanations import Explanation, explain
 from priceprob.markov.orders import OrderPosterior, order_posterior
 from priceprob.markov.trees import ContextTree, context_tree
@@ -66,8 +68,8 @@ class OrderAnswer:
         found, largest = self.explanation, dict[object, tuple[Effect, Profile]]()
         for effect in found.effects if found else []:
             cause = effect.kind, effect.name, round(effect.period or 0)
-            if found and effect.kind in found.causes and cause not in largest:
-                largest[cause] = effect, found.profile(effect)
+            if found and effect.term and effect.term.is_cause and cause not in largest:
+                largest[cause] = effect, profile_of(found.search.line, effect.term)
         return list(largest.values())
 
     @cached_property
@@ -179,8 +181,8 @@ def answer_order(
     countable = chain is not None or chain_order < best or criteria[best] is not None
     chain_order = chain_order if chain is None else chain
     factor = None
-    if data.by is not None:
-        factor = found.compare(data.by) if found else compare_steady(symbols, data.by, max_order)
+    if by := data.by:
+        factor = compare(found.search, by) if found else compare_steady(symbols, by, max_order)
     return OrderAnswer(
         data=data,
         posterior=posterior,
@@ -205,7 +207,8 @@ def _transitions(posterior: OrderPosterior, found: Explanation | None, k: int) -
     most = max(MOST_CELLS // m, 16)
     rows = posterior.transitions(k, LEVEL, most)
     if rows.seen < m**k <= most:
-        rows = with_unseen(rows, posterior.alphabet, k, LEVEL)
+        contexts = list(product(posterior.alphabet, repeat=k))
+        rows = summarise(contexts, count(posterior.data, k).dense(), level=LEVEL)
     return found.restated(rows, LEVEL) if found else rows
 
 

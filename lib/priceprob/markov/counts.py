@@ -7,7 +7,6 @@ This is the way to count when the order is bounded: give each word a number, and
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from priceprob.compiling import compiled
 from priceprob.errors import InputError
 from priceprob.markov.alphabets import Labels
-from priceprob.markov.dirichlet import sum_log_rising
+from priceprob.markov.dirichlet import log_evidence
 from priceprob.markov.label_extraction import GAP
 from priceprob.markov.suffixes import word_numbers
 from priceprob.markov.symbols import Alphabet, Symbols, encode
@@ -99,9 +98,7 @@ class Counts:
 
     def log_evidence(self, concentration: float) -> float:
         """ln ∫ Π q^N dμ in nats, when each row q is Dirichlet(concentration) under μ."""
-        a = positive(concentration, "concentration")
-        each, total = sum_log_rising(self.n, a), sum_log_rising(self.totals, self.m * a)
-        return each - total - int(self.n.sum()) * log(self.m)
+        return log_evidence(self.n, self.totals, self.m, positive(concentration, "concentration"))
 
     def max_log_likelihood(self) -> float:
         """Σ N[h, j] ln(N[h, j] / N[h]) in nats, the largest value of ln Π q^N."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from math import log1p
+from math import log, log1p
 
 import numpy as np
 
@@ -33,11 +33,13 @@ def log_rising(n: int, tabulated: Rising) -> float:
     return table[last] + stirling + more * log1p(last / a)
 
 
-def sum_log_rising(counts: Ints, a: float) -> float:
-    """Σ `log_rising` over the counts."""
-    values, times = np.unique(counts, return_counts=True)
-    tabulated = rising(a)
-    return float(times @ np.array([log_rising(n, tabulated) for n in values.tolist()]))
+def log_evidence(n: Ints, totals: Ints, m: int, a: float) -> float:
+    """ln ∫ Π qⁿ dμ in nats, for the counts `n` of rows of m entries that have these `totals`."""
+    log_z = -int(totals.sum()) * log(m)
+    for counts, tabulated, sign in (n, rising(a), 1), (totals, rising(m * a), -1):
+        values, times = np.unique(counts, return_counts=True)
+        log_z += sign * float(times @ [log_rising(value, tabulated) for value in values.tolist()])
+    return log_z
 
 
 def draw_rows(alpha: Floats, batch: int, rng: np.random.Generator) -> Floats:

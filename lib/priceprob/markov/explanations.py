@@ -1,10 +1,10 @@
 """What predicts the next symbol? Radner's chains, the trees and a model of effects compete."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import exp, log
+from math import exp, inf, log
 from typing import Any
 
 import numpy as np
@@ -14,19 +14,16 @@ from priceprob.logspace import log_sum
 from priceprob.markov.dirichlet import Transitions
 from priceprob.markov.effects import summaries
 from priceprob.markov.effects.changes import Change, find_changes
-from priceprob.markov.effects.clock import read_clock
-from priceprob.markov.effects.comparison import compare_classes
 from priceprob.markov.effects.copies import find_copies, once, subset
-from priceprob.markov.effects.profiles import Profile, profile_of
 from priceprob.markov.effects.proposals import split_depth
 from priceprob.markov.effects.search import Search, search
 from priceprob.markov.effects.summaries import Effect, OddsRatio
-from priceprob.markov.effects.terms import BASE, Model, depth_of, order_of, types_of
+from priceprob.markov.effects.terms import Model, depth_of, order_of
 from priceprob.markov.effects.timeline import timeline
 from priceprob.markov.orders import OrderPosterior
-from priceprob.markov.symbols import Alphabet, Symbols, encode
+from priceprob.markov.symbols import Alphabet, encode
 from priceprob.markov.trees import ContextTree, orders_and_tree
-from priceprob.validate import Floats, Ints, whole
+from priceprob.validate import Floats, whole
 
 PRIOR = {"steady": 0.25, "tree": 0.05, "effects": 0.7}
 LEAST_SHARE = 1e-12
@@ -40,16 +37,17 @@ MOST_ORDER = 6
 class Explanation:
     """What `explain` returns. Its probabilities are among the explanations that were tried.
 
-    `steady` is Radner's posterior, and `tree` the mixture of context trees. `copies` lists the
-    sets of sequences, numbered from 0, that were counted once: `steady.data` has the last of each.
+    `log_evidence` is ln of the probability of the data, over all of them. `steady` is Radner's
+    posterior, `tree` the mixture of context trees, and `search` has the models of effects.
+    `copies` lists the sets of sequences, numbered from 0, that were counted once: `steady.data`
+    has the last of each.
     """
 
+    log_evidence: float
     steady: OrderPosterior
     tree: ContextTree
+    search: Search
     copies: list[tuple[int, ...]]
-    log_evidence: float
-    """ln of the probability of the data, over all the explanations."""
-    _search: Search
     _radner: float  # the posterior of Radner's mixture, then of the trees, and of each model
     _trees: float
     _models: dict[Model, float]
@@ -68,15 +66,11 @@ class Explanation:
     @cached_property
     def effects(self) -> list[Effect]:
         """The terms of the best model, the largest first. A steady chain or tree is one memory."""
-        line, score, best = self._search.line, self._search.score, self._best
-        if best is None:
+        if self._best is None:
             tree, steady, k = self.tree.log_evidence, self.steady.log_evidence, self.order
             nats = (tree if self._kinds == {"tree"} else steady(k)) - steady(0)
             return [Effect("memory", k, nats, nats / -steady(0))] if k else []
-        found = []
-        for term in best[1:]:
-            without = score(tuple(other for other in best if other != term)).log_evidence
-            found.append(summaries.effect_of(term, line, score(best).log_evidence, without))
+        found = (summaries.effect_of(term, self._best, self.search) for term in sorted(self._best))
         return sorted(found, key=lambda effect: -effect.nats)
 
     @property
@@ -130,7 +124,7 @@ class Explanation:
         """
         total = np.zeros(len(self.alphabet))
         for model, share in self._models.items():
-            total += share * self._search.score(model).forecast
+            total += share * self.search.score(model).forecast
         for share, rival in (self._radner, self.steady), (self._trees, self.tree):
             if share > LEAST_SHARE:
                 total += share * rival.forecast()
@@ -149,12 +143,12 @@ class Explanation:
         """`rows` of a steady chain, with the best model's chances and intervals in their place."""
         if not rows.contexts:
             return rows
-        k, line, best = len(rows.contexts[0]), self._search.line, self._best
+        k = len(rows.contexts[0])
         if self._kinds == {"tree"} and k == self.order:
             return summaries.by_leaves(self.tree.transitions(level), rows)
-        if best is None or (self._kinds == STEADY and k != self.chain_order):
+        if self._best is None or (self._kinds == STEADY and k != self.chain_order):
             return rows
-        return summaries.transitions_of(line, summaries.at_order(line, best, k), rows, level)
+        return summaries.transitions_of(self.search, self._best, rows, level)
 
     def odds_ratio(self, level: float = 0.95) -> OddsRatio:
         """By what factor a head multiplies the odds of a head next, the causes allowed for.
@@ -164,28 +158,17 @@ class Explanation:
         """
         if len(self.alphabet) < 2 or not self.steady.symbols:
             raise InputError("an odds ratio needs some symbols, and two labels or more")
-        return summaries.odds_ratio_of(self._search.line, self._best or (BASE,), level)
+        return summaries.odds_ratio_of(self.search.line, self._best or Model(), level)
 
     def changes(self, order: int | None = None) -> list[Change]:
         """`change_points`, each with its gain. They are each sequence's own, unless the largest
         drift is shared.
         """
-        line = self._search.line
+        line = self.search.line
         order = split_depth(line, self.chain_order) if order is None else order
         own = next((effect.own for effect in self.effects if effect.kind == "drift"), True)
-        return find_changes(line, whole(order, "order", most=MOST_ORDER), own)
-
-    def profile(self, effect: Effect) -> Profile:
-        """How often the commonest labels came in each cell of one of the `effects`, a cause."""
-        if not (effect.term and effect.term.is_cause):
-            raise InputError("only a cause has a profile; for memory, see transitions")
-        return profile_of(self._search.line, effect.term)
-
-    def compare(self, classes: Sequence[Hashable]) -> float:
-        """ln of the Bayes factor for `classes`, one for each sequence, having different chains."""
-        line, sums = self._search.line, [m for m in self._models if not types_of(m)]
-        model = self._search.best(sums) if sums else summaries.at_order(line, (BASE,), self.order)
-        return compare_classes(line, model, classes) if line.m > 1 else 0.0
+        found = find_changes(line, whole(order, "order", most=MOST_ORDER), own)
+        return sorted(found, key=lambda change: change.position)
 
     @cached_property
     def _kinds(self) -> frozenset[str]:
@@ -199,7 +182,7 @@ class Explanation:
         alike = [m for m in self._models if (order_of(m), _kinds(m)) == (self.order, self._kinds)]
         if 2 * sum(map(self._models.__getitem__, alike)) <= self._shares(self.order)[self._kinds]:
             return None
-        return self._search.best(alike)
+        return self.search.best(*alike)
 
     def _shares(self, k: int) -> dict[frozenset[str], float]:
         shares = defaultdict(float, {STEADY: self._radner * self.steady.probability(k)})
@@ -258,12 +241,10 @@ def explain(
     """
     data = encode(sequence, alphabet)
     max_order = None if max_order is None else whole(max_order, "max_order")
-    clock = None if times is None or not data.size else read_clock(times, data)
-    columns = _columns({} if given is None else given, data)
     copies = find_copies(data)
-    kept = once(data, copies)
-    steady, tree = orders_and_tree(subset(data, kept), max_order)
-    found = search(timeline(data, kept, clock, columns), max_order, steady.order)
+    line = timeline(data, once(data, copies), times, {} if given is None else given)
+    steady, tree = orders_and_tree(subset(data, once(data, copies)), max_order)
+    found = search(line, inf if max_order is None else max_order, steady.order)
     joints = np.array([
         log(PRIOR["steady"]) + steady.log_marginal,
         log(PRIOR["tree"]) + tree.log_evidence,
@@ -272,20 +253,7 @@ def explain(
     total = float(log_sum(joints))
     radner, trees, *models = (exp(joint - total) for joint in joints)
     shares = dict(zip(found.tried, models, strict=True))
-    return Explanation(steady, tree, copies, total, found, radner, trees, shares)
-
-
-def _columns(given: Mapping[str, Any], data: Symbols) -> dict[str, Ints]:
-    """The codes of each given column, aligned with the data's."""
-    if not isinstance(given, Mapping):
-        raise InputError("given must map each name to its labels, such as {'server': [...]}")
-    columns = {}
-    for name, labels in given.items():
-        column = encode(labels)
-        if len(column.codes) != len(data.codes) or not np.array_equal(column.starts, data.starts):
-            raise InputError(f"given[{name!r}] must be shaped like sequence")
-        columns[name] = column.codes
-    return columns
+    return Explanation(total, steady, tree, found, copies, radner, trees, shares)
 
 
 def change_points(sequence: Any, order: int | None = None) -> list[int]:

@@ -1,14 +1,13 @@
 """The best way to cut the data into stretches, each with a chain of its own."""
 
-from collections.abc import Iterator
-from math import log
+from math import ceil, log
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from priceprob.markov.dirichlet import rising
 from priceprob.markov.effects.profiles import profile
-from priceprob.markov.effects.timeline import Timeline
+from priceprob.markov.effects.timeline import Timeline, pooled
 from priceprob.validate import Floats, Ints
 
 GRID = 200
@@ -25,95 +24,65 @@ class Change(NamedTuple):
     """
 
     position: int
+    time: float
     nats: float
     before: Floats
     after: Floats
 
 
-def find_changes(line: Timeline, order: int, own: bool) -> list[Change]:
-    """The changes that all the sequences share, or else each one's `own`."""
-    parts = [np.arange(len(line))]
+def find_changes(line: Timeline, order: int, own: bool = False) -> list[Change]:
+    """The changes that all the sequences share, or else each one's `own`, in order of time."""
+    parts = [line.by_time]
     if own:
-        sizes = np.bincount(line.who[:-1])
-        parts = np.split(np.argsort(line.who[:-1], kind="stable"), np.cumsum(sizes)[:-1])
+        parts = np.split(np.arange(len(line)), np.flatnonzero(np.diff(line.who[:-1])) + 1)
         parts = sorted(parts, key=len, reverse=True)[:MOST_SEQUENCES]
-    changes = []
-    for steps in parts:
-        cuts, time = best_cuts(line, order, steps, log(GRID * len(parts))), line.time[steps]
-        shares = profile(line, steps, np.searchsorted(line.time[list(cuts)], time, "right")).shares
-        for i, (cut, nats) in enumerate(cuts.items()):
-            position = int(line.index[steps[time == line.time[cut]]].min())
-            changes.append(Change(position, nats, shares[i], shares[i + 1]))
-    return sorted(changes, key=lambda change: change.position)
+    cost = log(GRID * len(parts))
+    return [change for steps in parts for change in _best_cuts(line, order, steps, cost)]
 
 
-def best_cuts(line: Timeline, order: int, steps: Ints, cost: float = log(GRID)) -> dict[int, float]:
-    """Those of `steps` at which a stretch begins, with the nats that each cut gains.
+def _best_cuts(line: Timeline, order: int, steps: Ints, cost: float) -> list[Change]:
+    """The best cuts on a grid of `GRID` places, and then on ever finer grids around those.
 
-    A cut pays `cost` nats, and never parts two steps with the same time. Two likely cuts may have
-    found the same change, so the best of them are chosen once more.
+    A cut pays `cost` nats, or half while its place is rough. It never parts steps with one time.
     """
     steps = steps[line.context(order)[steps] >= 0]
-    if not len(steps) or line.m == 1:
-        return {}
-    _, contexts, counts = np.unique(
-        line.context(order)[steps], return_inverse=True, return_counts=True
-    )
-    rows = min(len(counts), MOST_WORDS // line.m)
-    ranks = np.argsort(np.argsort(-counts, kind="stable")).clip(max=rows - 1)
-    words, shape = ranks[contexts] * line.m + line.x[steps], (rows, line.m)
-    allowed = np.append(np.flatnonzero(np.diff(line.time[steps], prepend=-np.inf)), len(steps))
-    fine = _Grid(
-        words, shape, np.unique([0, *_likely_cuts(words, shape, allowed, cost), len(words)])
-    )
+    time, size = line.time[steps], len(steps)
+    _, contexts, counts = np.unique(line.context(order)[steps], False, True, True)
+    words = pooled(counts, MOST_WORDS // line.m)[contexts] * line.m + line.x[steps]
+    tables = rising(1 / 2, size)[1], rising(line.m / 2, size)[1]
+    cuts, spacing = {}, ceil(size / GRID)
+    wanted = np.arange(GRID) * spacing
+    while spacing and len(wanted):
+        edges = np.unique([0, *np.searchsorted(time, time.take(wanted, mode="clip")), size])
+        cuts = _best_among(edges, words, line.m, tables, cost if spacing == 1 else cost / 2)
+        spacing = ceil(spacing / 4) if spacing > 1 else 0
+        wanted = np.add.outer(list(cuts), np.arange(-4, 5) * spacing).ravel()
+    shares = profile(line, steps, np.searchsorted(list(cuts), np.arange(size), "right")).shares
+    return [
+        Change(int(line.index[steps[time == time[cut]]].min()), time[cut], nats, *shares[i : i + 2])
+        for i, (cut, nats) in enumerate(cuts.items())
+    ]
+
+
+def _best_among(
+    edges: Ints, words: Ints, m: int, tables: tuple[Floats, Floats], cost: float
+) -> dict[int, float]:
+    """The best of the `edges` at which to cut, by dynamic programming, and what each cut gains."""
+    size, (for_word, for_row) = (words.max() // m + 1) * m, tables
+    counts = [np.bincount(part, minlength=size) for part in np.split(words, edges[:-1])]
+    before = np.cumsum(counts, axis=0).reshape(len(edges), -1, m)
+
+    def evidence(start: int | slice, end: int) -> Any:
+        """That of one steady chain between two edges, over a fair die's, in nats."""
+        n = before[end] - before[start]
+        return for_word[n].sum(axis=(-2, -1)) - for_row[n.sum(axis=-1)].sum(axis=-1)
+
+    best, chosen = np.zeros(len(edges)), [[0]]  # for the words before each edge
+    for end in range(1, len(edges)):
+        totals = best[:end] + evidence(slice(end), end) - cost
+        best[end] = totals.max()
+        chosen.append([*chosen[totals.argmax()], end])
+    triples = zip(chosen[-1], chosen[-1][1:], chosen[-1][2:], strict=False)
     return {
-        int(steps[fine.edges[cut]]): float(
-            fine.score(start, cut) + fine.score(cut, end) - fine.score(start, end)
-        )
-        for start, cut, end in fine.best(cost)
+        edges[b]: float(evidence(a, b) + evidence(b, c) - evidence(a, c)) for a, b, c in triples
     }
-
-
-def _likely_cuts(words: Ints, shape: tuple[int, int], allowed: Ints, cost: float) -> Iterator[int]:
-    """The best cuts on a coarse grid, each moved to the likeliest `allowed` place nearby."""
-    edges = np.unique(allowed[np.searchsorted(allowed, np.linspace(0, len(words), GRID + 1))])
-    coarse = _Grid(words, shape, edges)
-    for start, cut, end in coarse.best(cost):
-        odds = np.log(coarse.chances(start, cut) / coarse.chances(cut, end)).ravel()
-        low, high = edges[cut - 1], edges[cut + 1]
-        nearby = allowed[(low < allowed) & (allowed < high)]
-        yield nearby[np.cumsum(odds[words[low:high]])[nearby - low - 1].argmax()]
-
-
-class _Grid:
-    """The words' counts before each of `edges`, which give the evidence between any two."""
-
-    def __init__(self, words: Ints, shape: tuple[int, int], edges: Ints) -> None:
-        rows, m = shape
-        steps = [np.bincount(part, minlength=rows * m) for part in np.split(words, edges[:-1])]
-        self.edges, self._before = edges, np.cumsum(steps, axis=0).reshape(-1, rows, m)
-        self._for_word = rising(1 / 2, int(self._before.max()))[1]
-        self._for_row = rising(m / 2, self._before[-1].sum(axis=1).max())[1]
-
-    def score(self, start: int | slice, end: int) -> Any:
-        """The log evidence of one steady chain on a stretch, or on several, over a fair die's."""
-        counts = self._before[end] - self._before[start]
-        words, rows = self._for_word[counts], self._for_row[counts.sum(axis=-1)]
-        return words.sum(axis=(-2, -1)) - rows.sum(axis=-1)
-
-    def chances(self, start: int, end: int) -> Floats:
-        """That chain's posterior mean."""
-        alpha = self._before[end] - self._before[start] + 0.5
-        return alpha / alpha.sum(axis=1, keepdims=True)
-
-    def best(self, cost: float) -> list[tuple[int, int, int]]:
-        """The best cuts, by dynamic programming, each as (previous cut, cut, next cut)."""
-        size = len(self._before)
-        best, last_cut = np.zeros(size), [0] * size
-        for end in range(1, size):
-            totals = best[:end] + self.score(slice(end), end) - cost
-            best[end], last_cut[end] = totals.max(), int(totals.argmax())
-        chosen = [size - 1]
-        while chosen[0] > 0:
-            chosen.insert(0, last_cut[chosen[0]])
-        return list(zip(chosen, chosen[1:], chosen[2:], strict=False))

@@ -5,7 +5,8 @@ its forecasts is a probability of the data, and competes with Radner's evidence 
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,102 +16,82 @@ from priceprob.markov.effects.terms import Model, Term
 from priceprob.markov.effects.timeline import Timeline
 from priceprob.validate import Floats, Ints
 
+BASE = Term("memory", 0, variance=2.0)
 
-@dataclass(frozen=True, eq=False)
-class Logit:
-    """A model fitted in one pass. `log_evidence` is of the labels' classes: see `rare_labels`.
 
-    `forecasts` ends with that of the symbol to come. `tables` has each term's means and variances.
+class Fit(NamedTuple):
+    """A model's log evidence for the classes, and `forecasts` that end with the next symbol's.
+
+    `typical` takes rows of past classes, newest first. It gives the chance of each class after
+    each row, and the variance of its log odds, for a typical sequence at its latest time.
     """
 
-    line: Timeline
     log_evidence: float
     forecasts: Floats
-    tables: dict[Term, tuple[Floats, Floats]]
-
-    def chances(self, contexts: Ints) -> tuple[Floats, Floats]:
-        """The chance of each class after each of `contexts`, and the variance of its log odds.
-
-        They are for a typical sequence at its latest time, with lags, cycles and given columns at
-        their average.
-        """
-        line, m = self.line, self.line.m
-        latest = np.zeros(line.sequences, int)
-        latest[line.who[:-1]] = np.arange(len(line))
-        logits, variances = np.zeros((2, len(contexts), m))
-        for term, (mean, variance) in self.tables.items():
-            keys = term.keys(line)[:-1]
-            if term.is_cause and term.kind not in ("cycle", "given"):
-                keys = keys[latest]
-            shape = (-1, m**term.depth, m)
-            weights = np.bincount(keys[keys >= 0], minlength=len(mean) // shape[1]) / len(keys)
-            own = contexts % shape[1]
-            logits += np.tensordot(weights, mean.reshape(shape), 1)[own]
-            variances += np.tensordot(weights**2, variance.reshape(shape), 1)[own]
-        p = normalised(logits).clip(1e-12, 1 - 1e-12)
-        others = (p**2 * variances) @ (1 - np.eye(m))
-        return p, variances + others / (1 - p) ** 2
+    typical: Callable[[Ints], tuple[Floats, Floats]]
 
 
-def learn_logit(line: Timeline, model: Model, keep: bool = False, repeat: float = 0.0) -> Logit:
+def learn_logit(line: Timeline, model: Model, keep: bool = False) -> Fit:
     """Run `model` through the data, and `keep` every forecast, or else the last alone.
 
-    `repeat` is what the last label adds to its own logit, unless a "repeat" term learns that.
+    A "repeat" is a memory of order 1 with one number all down its diagonal, and zeros elsewhere.
+    Its `setting`, if it has one, is that number's prior mean.
     """
-    terms, m = [term for term in model if term.form != "repeat"], line.m
-    rows, edges = np.empty((len(terms), len(line) + 1), np.int32), [0]
-    for own, term in zip(rows, terms, strict=True):
-        own[:] = term.rows(line)
-        size = (max(int(own.max()), 0) // m**term.depth + 1) * m**term.depth
-        own[own >= 0] += edges[-1]
-        edges.append(edges[-1] + size)
-    priors = np.array([term.variance for term in terms])
-    variance = np.repeat(priors, np.diff(edges) * m).reshape(-1, m)
-    mean = np.zeros_like(variance)
-    sizes = np.bincount(line.classes[:-1])
+    terms, m, sizes = [BASE, *sorted(model)], line.m, np.bincount(line.classes[:-1])
+    edges = np.cumsum([0, *(term.size(line) for term in terms)])
+    rows = np.array([term.rows(line) for term in terms])
+    mean, variance = np.zeros((2, edges[-1], m))
+    tables = dict(zip(terms, map(slice, edges[:-1], edges[1:], strict=True), strict=True))
+    for term, table in tables.items():
+        variance[table] = term.variance
+        if term.form == "repeat":
+            diagonal = np.diag(sizes == 1)  # a rare label after another is no repeat
+            mean[table], variance[table] = diagonal * (term.setting or 0), diagonal * term.variance
     mean[0] = np.log(sizes)  # each label starts with the same chance
-    before = np.where(sizes[line.context(1)] == 1, line.context(1), -1)  # rare labels repeat apart
-    windows = np.array([float(t.setting) if t.form.endswith("drift") else 0.0 for t in terms])
-    walks = np.array([term.form == "own drift" for term in terms])
-    stay = np.array([repeat, sum(term.variance for term in model if term.form == "repeat")])
-    forecasts = np.empty((len(line) + 1 if keep else 1, m))
-    log_evidence = _learn(
-        (line.x, before, line.position, line.time),
-        (rows, priors, windows, walks),
-        (mean, variance, stay),
-        forecasts,
+    kinds = (
+        np.array([term.variance for term in terms]),
+        np.array([float(term.setting) if term.form.endswith("drift") else 0.0 for term in terms]),
+        np.array([term.form == "own drift" for term in terms]),
+        np.array([(term.form == "repeat") * (sizes == 1).sum() for term in terms]),
     )
-    split = zip(np.split(mean, edges[1:-1]), np.split(variance, edges[1:-1]), strict=True)
-    tables = dict(zip(terms, split, strict=True))
-    same = np.diag(sizes == 1)
-    tables |= {term: (stay[0] * same, stay[1] * same) for term in model if term.form == "repeat"}
-    return Logit(line, log_evidence, forecasts, tables)
+    forecasts = np.empty((len(line) + 1 if keep else 1, m))
+    steps = np.append(line.by_time, len(line)), line.x, line.position, line.time
+    log_evidence = _learn(steps, (rows, edges, *kinds), mean, variance, forecasts)
+
+    def typical(pasts: Ints) -> tuple[Floats, Floats]:
+        """Lags, cycles and given columns are averaged over all steps, the rest over the latest."""
+        latest = np.flatnonzero(np.diff(line.who[:-1], append=-1))
+        logits, variances = np.zeros((2, len(pasts), m))
+        for term, table in tables.items():
+            keys = term.keys(line)[slice(-1) if term.kind in ("lag", "cycle", "given") else latest]
+            shape, own = (-1, m**term.depth, m), pasts[:, : term.depth] @ m ** np.arange(term.depth)
+            weights = np.bincount(keys[keys >= 0], minlength=term.size(line) // shape[1]) / len(
+                keys
+            )
+            logits += np.tensordot(weights, mean[table].reshape(shape), 1)[own]
+            variances += np.tensordot(weights**2, variance[table].reshape(shape), 1)[own]
+        p = normalised(logits).clip(1e-12, 1 - 1e-12)
+        return p, variances + (p**2 * variances) @ (1 - np.eye(m)) / (1 - p) ** 2
+
+    return Fit(log_evidence, forecasts, typical)
 
 
 @compiled
 def _learn(
-    steps: tuple[Ints, Ints, Ints, Floats],
-    terms: tuple[Ints, Floats, Floats, Ints],
-    beliefs: tuple[Floats, Floats, Floats],
-    forecasts: Floats,
+    steps: tuple[Ints, ...], terms: tuple, mean: Floats, variance: Floats, forecasts: Floats
 ) -> float:
-    """The log probability of the symbols. It fills `forecasts`, and updates the `beliefs`.
-
-    Those are the mean and variance of each entry, and of the one number of a "repeat".
-    """
-    (x, before, position, time), (rows, priors, windows, walks) = steps, terms
-    mean, variance, repeat = beliefs
+    """The log probability of the symbols. It fills `forecasts`, and updates each entry's belief."""
+    (by_time, x, position, time), (rows, first_rows, priors, windows, walks, tied) = steps, terms
     m, total = np.uint64(mean.shape[1]), 0.0  # unsigned indices are not checked for wrapping round
     seen = np.zeros(len(mean))  # when each row was last used
     logit, logit_var, p, slope, curve = np.empty((5, mean.shape[1]))
-    for t in range(len(x) + 1):
+    for t in by_time:
         for y in range(m):
-            logit[y] = repeat[0] if y == before[t] else 0.0
-            logit_var[y] = repeat[1] if y == before[t] else 0.0
+            logit[y] = logit_var[y] = 0.0
         for j in range(len(rows)):
             if rows[j, t] < 0:
                 continue
-            row = np.uint64(rows[j, t])
+            row = np.uint64(first_rows[j] + rows[j, t])
             if walks[j]:  # a sequence's own drift is a random walk from its start
                 elapsed, seen[row] = position[t] - seen[row], position[t]
                 for y in range(m):
@@ -125,13 +106,10 @@ def _learn(
                 logit_var[y] += variance[row, y]
 
         # Averaging over the logits' variance flattens the forecast: MacKay's approximation.
-        top, spread, norm = -np.inf, 0.0, 0.0
+        top = logit.argmax()
+        scale, norm = 1 / math.sqrt(1 + math.pi / 4 * logit_var[top]), 0.0
         for y in range(m):
-            if logit[y] > top:
-                top, spread = logit[y], logit_var[y]
-        scale = 1 / math.sqrt(1 + math.pi / 4 * spread)
-        for y in range(m):
-            p[y] = math.exp(scale * (logit[y] - top))
+            p[y] = math.exp(scale * (logit[y] - logit[top]))
             norm += p[y]
         for y in range(m):
             p[y] /= norm
@@ -145,13 +123,16 @@ def _learn(
             curvature = p[y] * (1 - p[y]) * scale * scale * m / (m - 1)
             damping = 1 / (1 + curvature * logit_var[y])
             slope[y], curve[y] = ((y == x[t]) - p[y]) * scale * damping, curvature * damping
-        if before[t] >= 0:
-            repeat[0] += repeat[1] * slope[before[t]]
-            repeat[1] -= repeat[1] * repeat[1] * curve[before[t]] * (m - 1) / m
         for j in range(len(rows)):
             if rows[j, t] >= 0:
-                row = np.uint64(rows[j, t])
+                row = np.uint64(first_rows[j] + rows[j, t])
                 for y in range(m):
                     mean[row, y] += variance[row, y] * slope[y]
                     variance[row, y] -= variance[row, y] * variance[row, y] * curve[y]
+                last, first = rows[j, t], first_rows[j]
+                for y in range(tied[j] if last < tied[j] else 0):  # the rest of a repeat's diagonal
+                    mean[first + y, y], variance[first + y, y] = (
+                        mean[row, last],
+                        variance[row, last],
+                    )
     return total

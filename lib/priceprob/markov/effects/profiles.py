@@ -29,16 +29,17 @@ class Profile(NamedTuple):
 def profile_of(line: Timeline, term: Term) -> Profile:
     """The cells are those of `term`. A drift in one sequence, or in all, has equal stretches."""
     keys = term.keys(line)[:-1]
-    if term.kind == "drift" and (term.form != "own drift" or line.sequences == 1):
-        keys = np.arange(len(line)) * min(MOST_STRETCHES, isqrt(len(line))) // len(line)
-    return profile(line, np.flatnonzero(keys >= 0), keys[keys >= 0])
+    if term.kind == "drift" and (term.form != "own drift" or not keys.any()):
+        keys = np.argsort(line.by_time) * min(MOST_STRETCHES, isqrt(len(line))) // len(line)
+    steps = line.by_time[keys[line.by_time] >= 0]
+    return profile(line, steps, keys[steps])
 
 
 def profile(line: Timeline, steps: Ints, keys: Ints) -> Profile:
     """The profile of these `steps`, in the cells that their `keys` name."""
     labels = [1] if line.m == 2 else sorted(line.commonest[:MOST_LABELS].tolist())
     cells, firsts, keys = np.unique(keys, return_index=True, return_inverse=True)
-    now, before = line.data.codes[line.index[steps]], line.label(1, steps)
+    now, before = line.label(0, steps), line.label(1, steps)
     shares = [np.bincount(keys, now == label) / np.bincount(keys) for label in labels]
     with_past = np.bincount(keys, before >= 0)
     repeats = np.bincount(keys, now == before) / np.where(with_past, with_past, np.nan)

@@ -1,69 +1,40 @@
-"""With many labels, the commonest carry the effects, and the rest share one class."""
+"""With many labels, the commonest carry the effects. This learns which of the rest comes."""
 
-from dataclasses import dataclass, replace
-from math import lgamma, log
+from math import comb, log
 
 import numpy as np
 
-from priceprob.logspace import log_sum
-from priceprob.markov.symbols import Symbols
+from priceprob.markov.dirichlet import log_evidence
+from priceprob.markov.effects.timeline import MOST_CLASSES, Timeline
 from priceprob.validate import Floats, Ints
 
-MOST_CLASSES = 32
-REPEATS = 0.5 ** np.arange(0.25, 10, 0.5)
-"""The chances, equally likely beforehand, that a rare label which follows one is the same."""
 
-
-def classes_of(data: Symbols) -> Ints:
-    """The class of each label, and then −1, for a gap."""
-    if data.m <= MOST_CLASSES:
-        return np.append(np.arange(data.m), -1).astype(np.int8)
-    counts = np.bincount(data.codes[data.codes >= 0], minlength=data.m)
-    ranks = np.argsort(np.argsort(-counts, kind="stable"))
-    return np.append(ranks.clip(max=MOST_CLASSES - 1), -1).astype(np.int8)
-
-
-@dataclass(frozen=True, eq=False)
 class RareLabels:
-    """The law of a label given its class: its share of the class's counts so far.
+    """The law of a label given its class: its share of the class, under a Dirichlet(½) prior.
 
-    `variances` are those of the shares' logarithms. `log_evidence` pays for the choice of common
-    labels. With probability `repeat`, a rare label that follows a rare one is the same again.
+    With `repeats`, a rare label after a rare one is the same again with the chance `repeat`.
+    `log_evidence` pays for the choice of the rare labels. `variances` are those of ln `shares`.
     """
 
-    classes: Ints
-    shares: Floats
-    variances: Floats
-    log_evidence: float = 0.0
-    repeat: float = 0.0
+    def __init__(self, line: Timeline, repeats: bool) -> None:
+        m, self.classes = line.data.m, line.classes
+        self.rare = rare = (line.classes == MOST_CLASSES - 1) & (m > MOST_CLASSES)
+        self.shares, self.variances = np.ones(m), np.zeros(m)
+        self.log_evidence = self.repeat = 0.0
+        if not rare.any():
+            return
+        now, before = line.label(0)[:-1], line.label(1)[:-1]
+        both = rare[now] & rare[before] & repeats
+        again = np.bincount((now == before)[both], minlength=2)
+        counts = np.bincount(now[~both | (now != before)], minlength=m)[rare[:-1]]
+        self.shares[rare[:-1]] = (counts + 0.5) / (counts + 0.5).sum()
+        self.variances[rare[:-1]] = 1 / (counts + 0.5)
+        self.repeat = repeats * (again[1] + 0.5) / (again.sum() + 1)
+        each = (log_evidence(n, n.sum(keepdims=True), len(n), 0.5) for n in (counts, again))
+        self.log_evidence = sum(each) - log(comb(m, len(counts)))
 
     def chances(self, of_classes: Floats, before: Ints) -> Floats:
         """Rows of chances for the labels, from the classes' and the label `before` each row."""
-        within = np.tile(self.shares, (len(before), 1))
-        rare = self.classes == MOST_CLASSES - 1
-        rows = np.flatnonzero(rare[before])
-        within[np.ix_(rows, rare[:-1])] *= 1 - self.repeat
-        within[rows, before[rows]] += self.repeat
-        return of_classes[:, self.classes[:-1]] * within
-
-
-def learn_rare(classes: Ints, labels: Ints, before: Ints) -> tuple[RareLabels, RareLabels]:
-    """The learners without and with repeats, for `labels` in order, and the label `before` each."""
-    m = len(classes) - 1
-    if m <= MOST_CLASSES:
-        return (RareLabels(classes, np.ones(m), np.zeros(m)),) * 2
-    rare, kinds = classes == MOST_CLASSES - 1, m - MOST_CLASSES + 1
-    log_choice = lgamma(kinds + 1) + lgamma(MOST_CLASSES) - lgamma(m + 1)
-    labels, before = labels[rare[labels]], before[rare[labels]]
-    counts = np.bincount(labels, minlength=m)
-    earlier = np.argsort(np.argsort(labels, kind="stable")) - (np.cumsum(counts) - counts)[labels]
-    chances = (earlier + 0.5) / (np.arange(len(labels)) + kinds / 2)
-    shares = np.where(rare[:-1], (counts + 0.5) / (len(labels) + kinds / 2), 1)
-    log_evidence = log_choice + float(np.log(chances).sum())
-    plain = RareLabels(classes, shares, rare[:-1] / (counts + 0.5), log_evidence)
-
-    same = chances[labels == before]
-    others = rare[before].sum() - len(same)
-    gains = [np.log(1 - r + r / same).sum() + others * log(1 - r) for r in REPEATS]
-    log_evidence += float(log_sum(gains)) - log(len(REPEATS))
-    return plain, replace(plain, log_evidence=log_evidence, repeat=REPEATS[np.argmax(gains)])
+        repeat = self.repeat * np.outer(self.rare[before], self.rare[:-1])
+        same = before[:, None] == np.arange(len(self.shares))
+        return of_classes[:, self.classes[:-1]] * ((1 - repeat) * self.shares + repeat * same)

@@ -1,65 +1,52 @@
 """The symbols of all the sequences in one order, with all that is known before each."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from priceprob.markov.effects.clock import Clock
-from priceprob.markov.effects.rare_labels import RareLabels, classes_of, learn_rare
-from priceprob.markov.symbols import Symbols
-from priceprob.validate import Floats, Ints, Mask
+from priceprob.errors import InputError
+from priceprob.markov.effects.clock import Clock, read_clock
+from priceprob.markov.symbols import Symbols, encode
+from priceprob.validate import Ints, Mask
 
+MOST_CLASSES = 32
+"""With more labels than this, the rarest share the last *class*. Any other label is a class."""
 BLOCK = 256
 """How many symbols a sample takes in a row."""
 
 
-@dataclass(frozen=True, eq=False)
 class Timeline:
-    """The symbols by time, then by sequence. Each is a *step*, and one more stands for the next.
+    """The symbols at `index` in `data.codes`, each a *step*; the last step is the symbol to come.
 
-    A step has its `index` in `data.codes`, the number of its sequence (`who`), its `position`
-    there, and its `time`. `serial` numbers the steps a sequence at a time.
+    A step has the number of its sequence (`who`), its `position` there, its `time`, and its class
+    `x`, which is one of `m`. `classes` has each label's class, and then −1, for a gap.
+    `commonest` has the labels, from the commonest to the rarest.
     """
 
-    data: Symbols
-    clock: Clock | None
-    given: dict[str, Ints]
-    classes: Ints
-    index: Ints
-    who: Ints
-    position: Ints
-    time: Floats
-    serial: Ints
-    cache: dict[Hashable, Ints] = field(default_factory=dict)
+    def __init__(self, data: Symbols, clock: Clock | None, given: dict[str, Ints], index: Ints):
+        self.data, self.clock, self.given, self.index = data, clock, given, index
+        sequence = np.searchsorted(data.starts, index, side="right") - 1
+        self.position = (index - data.starts[sequence]).astype(np.int32)
+        self.who = np.cumsum(np.diff(sequence, prepend=sequence[0]) != 0, dtype=np.int32)
+        self.who[-1] = self.who[np.argmax(sequence == sequence[-1])]
+        self.time = clock.ticks[index] if clock else self.position.astype(float)
+        counts = np.bincount(data.codes[data.codes >= 0], minlength=data.m)
+        self.commonest = np.argsort(-counts, kind="stable")
+        classes = np.arange(data.m) if data.m <= MOST_CLASSES else pooled(counts, MOST_CLASSES)
+        self.classes, self.m = np.append(classes, -1).astype(np.int8), min(data.m, MOST_CLASSES)
+        self.x = self.classes[data.codes[index[:-1]]]
+        self.cache: dict[tuple, Ints] = {}  # of the terms' keys
+        self._contexts = [np.zeros(len(index), np.int32)]
 
     def __len__(self) -> int:
-        return len(self.index) - 1
+        return len(self.x)
 
     @cached_property
-    def m(self) -> int:
-        """The number of classes: of labels, unless those are many."""
-        return int(self.classes.max()) + 1
-
-    @cached_property
-    def x(self) -> Ints:
-        """The class of each symbol."""
-        return self.classes[self.data.codes[self.index[:-1]]]
-
-    @cached_property
-    def sequences(self) -> int:
-        return int(self.who[:-1].max(initial=0)) + 1
-
-    @cached_property
-    def in_step(self) -> bool:
-        """Whether the time is the position plus a constant."""
-        return self.clock is None or bool(np.ptp((self.time - self.position)[:-1]) < 1e-6)
-
-    @cached_property
-    def rare(self) -> tuple[RareLabels, RareLabels]:
-        """The learners of the label within its class, without and with repeats."""
-        return learn_rare(self.classes, self.data.codes[self.index[:-1]], self.label(1)[:-1])
+    def by_time(self) -> Ints:
+        """The steps that have a symbol, in the order in which they are learnt."""
+        return np.argsort(self.time[:-1], kind="stable")
 
     def label(self, lag: int, steps: Ints | slice = slice(None)) -> Ints:
         """The code of the label `lag` positions before each step, or −1 if there is none."""
@@ -68,67 +55,44 @@ class Timeline:
 
     def context(self, k: int) -> Ints:
         """The last k classes as a number in base m, the newest lowest; or −1 if one is missing."""
-        if k == 0:
-            return np.zeros(len(self.index), np.int32)
-        if k not in self.cache:
-            newer, oldest = self.context(k - 1), self.classes[self.label(k)].astype(np.int32)
+        for lag in range(len(self._contexts), k + 1):
+            newer, oldest = self._contexts[-1], self.classes[self.label(lag)].astype(np.int32)
             known = (newer >= 0) & (oldest >= 0)
-            self.cache[k] = np.where(known, newer + oldest * self.m ** (k - 1), -1)
-        return self.cache[k]
-
-    @cached_property
-    def commonest(self) -> Ints:
-        """The labels, from the commonest to the rarest."""
-        counts = np.bincount(self.data.codes[self.index[:-1]], minlength=self.data.m)
-        return np.argsort(-counts, kind="stable")
+            self._contexts.append(np.where(known, newer + oldest * self.m ** (lag - 1), -1))
+        return self._contexts[k]
 
     def sample(self, size: int) -> Timeline:
         """About `size` of the steps: half from the start, and half in blocks spread evenly."""
         if len(self) <= 1.5 * size:
             return self
-        kept = (self.serial < size // 2) | (self.serial % (2 * BLOCK * len(self) // size) < BLOCK)
-        kept[-1] = True
-        steps = {
-            name: getattr(self, name)[kept] for name in ("index", "position", "time", "serial")
-        }
-        present = np.unique(self.who[kept][:-1])
-        return replace(self, **steps, who=np.searchsorted(present, self.who[kept]), cache={})
+        kept = np.arange(len(self) + 1) % (2 * BLOCK * len(self) // size) < BLOCK
+        kept[: size // 2] = kept[-1] = True
+        return Timeline(self.data, self.clock, self.given, self.index[kept])
 
 
-def timeline(data: Symbols, kept: Mask, clock: Clock | None, given: dict[str, Ints]) -> Timeline:
-    """The steps of the sequences that are `kept`. `given` has codes aligned with the data's."""
+def timeline(data: Symbols, kept: Mask, times: Any, given: Mapping[str, Any]) -> Timeline:
+    """The steps of the sequences that are `kept`, with the `times` and `given` of `explain`."""
+    if not isinstance(given, Mapping):
+        raise InputError("given must map each name to its labels, such as {'server': [...]}")
+    coded = {name: encode(labels) for name, labels in given.items()}
+    for name, column in coded.items():
+        if not np.array_equal(column.lengths, data.lengths):
+            raise InputError(f"given[{name!r}] must be shaped like sequence")
+    clock = None if times is None or not data.size else read_clock(times, data)
+    given = {name: column.codes for name, column in coded.items()}
     columns = [data.codes, *given.values(), *([clock.ticks] if clock else [])]
-    turns = shuffled(columns, data.starts, data.starts + data.lengths, np.flatnonzero(kept))
-    lengths = data.lengths[turns]
-    who = np.repeat(np.arange(len(turns), dtype=np.int32), lengths)
-    position = np.arange(len(who), dtype=np.int32)
-    position -= np.repeat((np.cumsum(lengths) - lengths).astype(np.int32), lengths)
-    index = data.starts[turns].astype(np.int32)[who] + position
-    time = clock.ticks[index] if clock else position
-    steps = np.flatnonzero(data.codes[index] >= 0).astype(np.int32)
-    serial = np.argsort(time[steps], kind="stable").astype(np.int32)
-    steps = steps[serial]
-
-    def and_then(values: Ints, last: float) -> Ints:
-        return np.append(values, values.dtype.type(last))
-
-    length = data.lengths[-1]
-    return Timeline(
-        data=data,
-        clock=clock,
-        given=given,
-        classes=classes_of(data),
-        index=and_then(index[steps], len(data.codes)),
-        who=and_then(who[steps], int(turns.argmax())),
-        position=and_then(position[steps], length),
-        time=np.append(time[steps], clock.ticks[-1] + 1 if clock else float(length)),
-        serial=and_then(serial, len(serial)),
-    )
+    spans = map(np.arange, data.starts[kept], (data.starts + data.lengths)[kept], strict=True)
+    index = np.concatenate(shuffled(list(spans), columns), dtype=np.int32)
+    index = np.append(index[data.codes[index] >= 0], np.int32(len(data.codes)))
+    return Timeline(data, clock, given, index)
 
 
-def shuffled(columns: list[np.ndarray], starts: Ints, ends: Ints, sequences: Ints) -> Ints:
-    """The `sequences` sorted by content and then shuffled, so that the caller's order is lost."""
-    contents = {
-        i: [column[starts[i] : ends[i]].tobytes() for column in columns] for i in sequences.tolist()
-    }
-    return np.random.default_rng(0).permutation(sorted(contents, key=contents.__getitem__))
+def shuffled(spans: list[Ints], columns: list[np.ndarray]) -> list[Ints]:
+    """Each sequence's indices, sorted by content and then shuffled, to lose the caller's order."""
+    spans = sorted(spans, key=lambda span: [column[span].tobytes() for column in columns])
+    return [spans[i] for i in np.random.default_rng(0).permutation(len(spans))]
+
+
+def pooled(counts: Ints, most: int) -> Ints:
+    """The rank of each count, from 0 for the largest. All but `most` − 1 share the last rank."""
+    return np.argsort(np.argsort(-counts, kind="stable")).clip(max=most - 1)
