@@ -14,14 +14,7 @@ from priceprob.compiling import compiled
 from priceprob.markov.counts import number, openings, spell, word_table, worth_a_table
 from priceprob.markov.dirichlet import Rising, log_rising, rising
 from priceprob.markov.label_extraction import GAP
-from priceprob.markov.suffixes import (
-    FOREVER,
-    agreement_with_start,
-    backwards,
-    common_prefixes,
-    sort_suffixes,
-    starting_with,
-)
+from priceprob.markov.suffixes import FOREVER, SuffixArray, agreement_with_start, backwards
 from priceprob.markov.symbols import Symbols
 from priceprob.validate import Floats, Ints, Mask
 
@@ -57,9 +50,9 @@ class SortedContexts:
         self.data, self.skip = data, skip
 
     def nodes(self, a: float) -> Nodes:
-        m, (text, suffixes, outcomes) = self.data.m, self._sorted()
-        shared = common_prefixes(text, suffixes)
-        del text
+        m, (pasts, outcomes) = self.data.m, self._sorted()
+        suffixes, shared = pasts.starts, pasts.common_prefixes()
+        del pasts  # and its text, to save memory
         return _walk(suffixes, shared, outcomes, m, rising(a), rising(m * a))
 
     def parents(self, nodes: Nodes) -> Ints:
@@ -74,15 +67,14 @@ class SortedContexts:
         return tuple(self.data.codes[end - depth : end].tolist())
 
     def counts(self, contexts: list[Word]) -> Ints:
-        text, suffixes, outcomes = self._sorted()
-        found = (outcomes[starting_with(h[::-1], text, suffixes)] for h in contexts)
+        pasts, outcomes = self._sorted()
+        found = (outcomes[pasts.starting_with(h[::-1])] for h in contexts)
         return np.array([np.bincount(x[x != GAP], minlength=self.data.m) for x in found])
 
-    def _sorted(self) -> tuple[Ints, Ints, Ints]:
-        """The text, its sorted suffixes, and the symbol whose context each of those is."""
-        text = backwards(self.data.codes)
-        suffixes = sort_suffixes(text, self.data.m)
-        return text, suffixes, np.roll(backwards(self.data.skipping(self.skip)), 1)[suffixes]
+    def _sorted(self) -> tuple[SuffixArray, Ints]:
+        """The sorted pasts, and the symbol that follows each of them."""
+        pasts = SuffixArray(backwards(self.data.codes), self.data.m)
+        return pasts, np.roll(backwards(self.data.skipping(self.skip)), 1)[pasts.starts]
 
 
 @compiled
@@ -231,24 +223,12 @@ def log_evidences(data: Symbols, a: float, max_order: int | None = None) -> Floa
 
 
 def evidence_by_order(data: Symbols, nodes: Nodes, max_order: int | None) -> Floats:
-    """`log_evidences`, from the tree of the data's contexts."""
+    """`log_evidences`, from the tree. A node counts at the orders `above` + 1 to its `depth`."""
     depth, above, _, log_z = nodes
     settled = int(depth.max(where=depth < FOREVER, initial=0)) + 1  # no context this long repeats
     top = settled if max_order is None else min(settled, max_order)
-    evidence = _sum_by_order(depth, above, log_z, top)
-    evidence -= data.size * log(data.m)
-    return evidence
-
-
-@compiled
-def _sum_by_order(depth: Ints, above: Ints, log_z: Floats, top: int) -> Floats:
-    """Σ `log_z` at each order up to `top`. A node counts from `above` + 1 to its `depth`."""
-    sums = np.zeros(top + 1)  # at first, each order's sum less the next one's
-    sums[0] = log_z[0]
-    for node in range(1, len(depth)):
-        if above[node] < top:
-            sums[min(depth[node], top)] += log_z[node]
-            sums[above[node]] -= log_z[node]
-    for k in range(top - 1, -1, -1):
-        sums[k] += sums[k + 1]
-    return sums
+    sums = np.zeros(top + 1)  # at first, each order's sum of `log_z` less the next order's
+    np.add.at(sums, depth.clip(max=top), log_z)
+    np.subtract.at(sums, above[1:].clip(max=top), log_z[1:])
+    sums[top] -= data.size * log(data.m)
+    return np.cumsum(sums[::-1], out=sums[::-1])[::-1]

@@ -142,32 +142,31 @@ def _series(weight: Callable[[int], float]) -> _Listed:
     geometrically, so Aitken's rule gives the rest; for anything steeper they soon vanish.
     A block that adds nothing, from k = 128 on, is taken as the end of the prior.
     """
-    weights, rest = _evaluate(weight, 0, 256), np.nan
-    while not np.isfinite(rest):
-        if len(weights) >= MAX_LISTED:
-            raise InputError(
-                "order_prior's weights sum too slowly, or not at all: "
-                "give max_order, or an OrderPrior with its tail"
-            )
+    weights = _evaluate(weight, 0, 256)
+    while len(weights) < MAX_LISTED:
         weights = np.append(weights, _evaluate(weight, len(weights), 2 * len(weights)))
-        rest = _rest_of_series(weights)
-    return _Listed(weights, rest, weight if rest > 0 else None)
+        if (rest := _rest_of_series(weights)) is not None:
+            return _Listed(weights, rest, weight if rest > 0 else None)
+    raise InputError(
+        "order_prior's weights sum too slowly, or not at all: "
+        "give max_order, or an OrderPrior with its tail"
+    )
 
 
-def _rest_of_series(weights: Floats) -> float:
-    """The sum of the terms after `weights`, extrapolated; NaN if that has not converged."""
+def _rest_of_series(weights: Floats) -> float | None:
+    """The sum of the terms after `weights`, extrapolated; None if that has not converged."""
     blocks = np.add.reduceat(weights, len(weights) >> np.arange(8, 0, -1))
     if blocks[-1] < 1e-30 * weights.sum():
         return 0.0
     if not (np.diff(blocks) < 0).all():
-        return np.nan
+        return None
     sums = np.cumsum(blocks) - blocks.sum()
     with np.errstate(all="ignore"):
         for _ in range(3):
             steps = np.diff(sums)
             sums = sums[2:] - np.nan_to_num(steps[1:] ** 2 / np.diff(steps), posinf=0, neginf=0)
     settled = abs(sums[-1] - sums[-2]) <= 1e-10 * weights.sum()
-    return max(float(sums[-1]), 0.0) if settled else np.nan
+    return max(float(sums[-1]), 0.0) if settled else None
 
 
 def _evaluate(weight: Callable[[int], float], a: int, b: int) -> Floats:

@@ -39,32 +39,32 @@ def word_numbers(text: Ints, m: int, length: int) -> Ints:
     return numbers
 
 
-def sort_suffixes(text: Ints, m: int) -> Ints:
-    """The suffix array: where each suffix starts, in sorted order."""
-    try:
-        from pydivsufsort import divsufsort
-    except ImportError:
-        return np.argsort(word_numbers(text, m, len(text))).astype(np.int32)
-    return divsufsort((text + 1).astype(np.min_scalar_type(m)))
+class SuffixArray:
+    """Where each suffix of a text on m symbols `starts`, in sorted order."""
 
+    def __init__(self, text: Ints, m: int) -> None:
+        self.text = text
+        try:
+            from pydivsufsort import divsufsort
+        except ImportError:  # as in a browser
+            self.starts = np.argsort(word_numbers(text, m, len(text))).astype(np.int32)
+        else:
+            self.starts = divsufsort((text + 1).astype(np.min_scalar_type(m)))
 
-def starting_with(word: tuple[int, ...], text: Ints, suffixes: Ints) -> slice:
-    """Which of the sorted `suffixes` begin with the word."""
+    def starting_with(self, word: tuple[int, ...]) -> slice:
+        """Which of the sorted suffixes begin with the word."""
 
-    def opening(suffix: int) -> tuple[int, ...]:
-        return tuple(text[suffix : suffix + len(word)].tolist())
+        def opening(start: int) -> tuple[int, ...]:
+            return tuple(self.text[start : start + len(word)].tolist())
 
-    first = bisect_left(suffixes, word, key=opening)
-    return slice(first, bisect_right(suffixes, word, first, key=opening))
+        first = bisect_left(self.starts, word, key=opening)
+        return slice(first, bisect_right(self.starts, word, first, key=opening))
 
-
-def common_prefixes(text: Ints, suffixes: Ints) -> Ints:
-    """The LCP array: each sorted suffix's common prefix length with the next; −1 for the last."""
-    previous = np.empty_like(suffixes)  # for each suffix, the one that sorts just before it
-    previous[suffixes[0]], previous[suffixes[1:]] = suffixes[0], suffixes[:-1]
-    shared = np.roll(_agreement_with(text, previous)[suffixes], -1)
-    shared[-1] = -1
-    return shared
+    def common_prefixes(self) -> Ints:
+        """The LCP array: each suffix's common prefix length with the next; −1 for the last."""
+        previous = np.empty_like(self.starts)  # for each suffix, the one that sorts just before it
+        previous[self.starts[0]], previous[self.starts[1:]] = self.starts[0], self.starts[:-1]
+        return np.append(_agreement_with(self.text, previous)[self.starts[1:]], np.int32(-1))
 
 
 @compiled
