@@ -171,7 +171,7 @@ def log_is_bayes(steps: Steps, gamma: Number = 1) -> None:
         printed = gap(*exact.example_1(), HALF)
         steps.less(0, printed, f"at γ = 1/2 each ab adds {float(printed):.3f} to ln(BMA/SNNL)")
     anyone = unknown.beliefs(2), coin(sp.Symbol("odds", positive=True))
-    steps.equal(sp.exp(gap(*anyone, gamma)), 1, f"at γ = {gamma} it is 0 for any beliefs")
+    steps.equal(sp.exp(gap(*anyone, gamma)), 1, f"at γ = {gamma} it adds 0 for any beliefs")
     p, w, v = positives("p", 2), positives("w", 2), positives("v", 2)
     most = (w[0] / v[0] + w[1] / v[1]) * exact.price(p, v, 1)
     steps.less(exact.price(p, w, 1), most, "a prior w gives at most Σ wⁱ/vⁱ times what v does")

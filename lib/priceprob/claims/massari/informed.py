@@ -40,14 +40,15 @@ def welfare(steps: Steps, f: economies.Utility = lambda c: c**2) -> None:
     slopes = [(1 / f(c) - 1 / f(more)) / (more - c) for c, more in pairwise(shares)]
     steps.at_most(slopes, 16, "between the staircase's shares, which are in [½, 1], |u″| ≤ 16")
 
-    steps.note("At an optimum λ·p·u′(ĉ) is the same for all, q, where ĉ is the new share.")
+    steps.note("At an optimum λ·p·u′(ĉ) is the same q for all, where ĉ is the new share.")
     price, rise, move = sp.Symbol("q", positive=True), each("Δu"), each("ĉ") - each("c")
     mass, surplus = price / each("u′"), rise - each("u′") * move
     steps.equal(
         summed(mass * rise),
         summed(mass * surplus) + price * summed(move),
-        "so on each path Σ λ·p·Δu = Σ λ·p·B + q·Σ Δc, where B = Δu − u′(ĉ)·Δc and Σ Δc = 0",
+        "so on each path Σ λ·p·Δu = Σ λ·p·B + q·Σ Δc, where B = Δu − u′(ĉ)·Δc",
     )
+    steps.note("The last sum is 0, since the market clears.")
 
     x, y, least = sp.symbols("x y ε", positive=True)
     before, after = least * (1 + x), least * (1 + y)

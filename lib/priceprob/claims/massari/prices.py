@@ -39,7 +39,7 @@ def last_step(steps: Steps, chain_rule: bool = False) -> None:
     for history in [(), (B,), (A, B)]:
         nnl = [exact.nnl(q, (*history, s), 3) for s in range(3)]
         divisor = exact.nnl(q, history, 3) if chain_rule else sum(nnl)
-        text = f"t = {len(history) + 1}: SNNL(s|σ) = NNL(σ, s) / Σ NNL(σ, ŝ) for each state s"
+        text = f"σ = “{economies.spell(history)}”: SNNL(s|σ) = NNL(σ, s) / Σ NNL(σ, ŝ) for each s"
         steps.equal(exact.snnl_next(q, history, 3), [p / divisor for p in nnl], text)
     steps.note("In general let σ have the price Q, and all paths one date longer the total Z.")
     after, (before, total) = each("q"), sp.symbols("Q Z", positive=True)

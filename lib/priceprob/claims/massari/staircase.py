@@ -180,5 +180,5 @@ def nodes(steps: Steps, spacing: int = 8) -> None:
     steps.equal(totals, 1, "the three shares sum to 1")
     rise(corners(0, y)[:1], corners(0, y)[1:], "trader 1's share and f both rise with w")
     rise(corners(0, y), corners(0, y, later=True), "and rise again to the next stage")
-    rise(corners(1, y - spacing * d), corners(1, y), "trader 2's rise from each place to the next")
+    rise(corners(1, y - spacing * d), corners(1, y), "trader 2's both rise from place to place")
     rise(corners(1, 1, later=True), corners(1, -1), "and the next stage lies below all of this one")

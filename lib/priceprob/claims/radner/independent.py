@@ -133,7 +133,7 @@ def boundary(steps: Steps, edge: Number = F(1, 100)) -> None:
     change = exact.G([1 - p - eta, p + eta], [1 - q, q]) - exact.G([1 - p, p], [1 - q, q])
     slope = sp.log(q) - sp.log(1 - q)
     steps.equal(change, eta * slope, "moving the frequency by η changes G by η ln(q/(1 − q))")
-    text = f"for q in ({edge}, {1 - edge}) that is at most η·ln 99 in size"
-    steps.at_most([slope, -slope], sp.log(99), text, {q: (edge, 1 - edge)})
+    steepest = sp.limit(-slope, q, sp.sympify(edge))
+    steps.less(0, 1 / steepest, f"for q in [{edge}, {1 - edge}] that is at most η·{steepest}")
     curvature = exact.G([1 - p, p], [1 - q, q]).diff(q, 2)
     steps.less(curvature, 0, "G is concave in q", {p: (0, 1), q: (0, 1)})
