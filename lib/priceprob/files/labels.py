@@ -44,7 +44,7 @@ class Tokens:
     labels: list[str]
     codes: Ints
     place: Callable[[int], str] = field(default=lambda at: f"symbol {at + 1:,}")
-    column: str = ""
+    source: str = ""
     """What a message calls the column that holds them, if one does."""
     starts: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
     """Where each sequence begins. A sequence may be empty."""
@@ -74,7 +74,7 @@ class Tokens:
 
     def error(self, message: str, *ways: Way, label: str | None = None) -> Unclear:
         """What is wrong with these data, or with the first item that has `label`."""
-        at = self.column if label is None else self.place(int(self.test(label.__eq__).argmax()))
+        at = self.source if label is None else self.place(int(self.test(label.__eq__).argmax()))
         return self.file.error(message, *ways, at=at)
 
 
@@ -155,33 +155,41 @@ def merge_spellings(
 
     The `known` labels come first, and are never missing. The others follow in their own order.
     """
-    spellings: dict[str, list[str]] = {fold(label, keep_case): [] for label in known}
-    named, absent, gaps = set(spellings), {fold(mark, keep_case) for mark in missing}, []
-    for label, _ in tokens.seen.most_common():
-        key = fold(label, keep_case)
-        is_gap = key.lower() in MISSING if tokens.missing is None else label in tokens.missing
-        if key not in named and key.removesuffix(".000") in named:  # so it marks no thousands
-            key = key.removesuffix(".000")
-        elif key.endswith(".") and key[:-1].isalpha() and key not in named | absent:
-            key = key[:-1] if spellings.get(key[:-1]) else key  # a commoner label, and a full stop
-        if key not in named and (is_gap or key in absent):
-            gaps.append(label)
-        elif key not in named and key.lower() in _FAILED:
-            cause = f"{quoted(label)} is a formula that failed. Correct it."
-            raise tokens.error(cause, to("read it as no value", missing=[label]), label=label)
-        else:
-            spellings.setdefault(key, []).append(label)
-    if gaps := list(filter(str.strip, gaps)):
-        tokens.file.notes.append(f"Read as missing: {listed(gaps)}.")
+    named = [fold(label, keep_case) for label in known]
+    spellings = _spellings(tokens, set(named), missing, keep_case)
     if same := [" = ".join(map(quoted, own[:3])) for own in spellings.values() if len(own) > 1]:
         said = f"{counted(len(same), 'label')}: {'; '.join(same[:4])}{'; …' if same[4:] else '.'}"
         tokens.file.notes.append(f"Merged the spellings of {said}")
     others = sorted(spellings.keys() - named, key=_natural)
-    keys = [*list(spellings)[: len(known)], *others]
-    code = {label: i for i, key in enumerate(keys) for label in spellings[key]}
-    codes = np.array([code.get(label, GAP) for label in tokens.labels], code_type(len(keys)))
     labels = [*known, *(_shown(spellings[key][0], key) for key in others)]
+    code = {label: i for i, key in enumerate(named + others) for label in spellings[key]}
+    codes = np.array([code.get(label, GAP) for label in tokens.labels], code_type(len(labels)))
     return replace(tokens, labels=labels, codes=codes[tokens.codes])
+
+
+def _spellings(
+    tokens: Tokens, known: set[str], missing: Sequence[str], keep_case: bool
+) -> dict[str, list[str]]:
+    """For each symbol, the labels that spell it, commonest first. A `known` one is never a gap."""
+    spellings, gaps = defaultdict[str, list[str]](list), []
+    absent = {fold(mark, keep_case) for mark in missing}
+    for label, _ in tokens.seen.most_common():
+        key = fold(label, keep_case)
+        is_gap = key.lower() in MISSING if tokens.missing is None else label in tokens.missing
+        if key in known or key.removesuffix(".000") in known:  # which then marks no thousands
+            spellings[key if key in known else key.removesuffix(".000")].append(label)
+        elif is_gap or key in absent:
+            gaps.append(label)
+        elif key.lower() in _FAILED:
+            cause = f"{quoted(label)} is a formula that failed. Correct it."
+            raise tokens.error(cause, to("read it as no value", missing=[label]), label=label)
+        elif key.endswith(".") and key[:-1].isalpha() and key[:-1] in spellings:
+            spellings[key[:-1]].append(label)  # a stray full stop after a commoner label
+        else:
+            spellings[key].append(label)
+    if marks := list(filter(str.strip, gaps)):
+        tokens.file.notes.append(f"Read as missing: {listed(marks)}.")
+    return spellings
 
 
 def _shown(commonest: str, key: str) -> str:

@@ -41,8 +41,8 @@ def write_rows(
                 changed += [cell for cell in cells if inert(cell) != cell]
                 cells = list(map(inert, cells))
             writer.writerow(cells)
-    note = f"In the table that was written, a ' was put before {counted(len(changed), 'cell')}"
-    return [f"{note} that a spreadsheet would run, such as {quoted(x)}." for x in changed[:1]]
+    note = f"In the table that was written, a ' was put before {counted(len(changed), 'cell')} that"
+    return [f"{note} would run as a formula, such as {quoted(changed[0])}."] if changed else []
 
 
 def write_table(read: Events, added: Mapping[str, Floats], path: Path) -> list[str]:

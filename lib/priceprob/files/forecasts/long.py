@@ -141,7 +141,8 @@ def refuse_long(by_row: Events) -> None:
         if asked.max() < 2 or distinct(paired(asked[known], outcomes)) > distinct(asked[known]):
             continue
         pairs = {i: distinct(paired(asked, own)) for i, own in codes.items() if i != question}
-        if pairs and _is_survey(asked, codes[who := max(pairs, key=pairs.__getitem__)], pairs[who]):
+        who = max(pairs, key=pairs.__getitem__, default=None)
+        if who is not None and _is_survey(asked, codes[who], pairs[who]):
             raise table.error(
                 f"this looks like a long table: rows with the same {table.title(question)} "
                 f"have the same outcome, and differ in {table.title(who)}.",

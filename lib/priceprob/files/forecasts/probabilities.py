@@ -32,8 +32,9 @@ def fill_in_forecasts(events: Events, target: int, options: Columns) -> None:
             continue
         if options.odds:
             values = 1 / _decimal_odds(table, name, own, np.where(signed, 0, values))
-        for at, column in enumerate([] if options.odds else own):
-            values[:, at] = _chances(table, column, values[:, at], signed[:, at], percent)
+        else:
+            for at, column in enumerate(own):
+                values[:, at] = _chances(table, column, values[:, at], signed[:, at], percent)
         if len(own) == 1:
             forecasts[:, i] = np.where(np.arange(len(events.states)) == target, values, 1 - values)
         else:

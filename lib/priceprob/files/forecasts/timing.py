@@ -17,17 +17,23 @@ from priceprob.validate import Floats
 
 
 def in_time_order(events: Events, times: list[TimeColumn], options: Columns) -> Events:
-    """`events`, oldest first, with their times if one of the table's columns tells them."""
+    """`events`, oldest first, with their times if one of the table's columns tells them.
+
+    A long table is sorted, by its dates or else by its questions if those are times. Any other is
+    sorted only if the user names a column of times; otherwise its order is checked.
+    """
     table, heads = events.table, replace(events.table, rows=events.row_numbers - 1)
     time = times[0] if options.time else _forecast_time(table, times, options)
-    is_unordered = bool(options.question) and options.newest_first is None  # as a long table is
+    is_unordered = bool(options.question) and options.newest_first is None
     sort_by = time if options.time or options.known or is_unordered else None
     if is_unordered and not time and len(options.question) == 1:
         sort_by = next((own for own in times if own.column in events.described_by), None)
-        if not times and (np.diff(events.event_in_row) < 0).any():  # its rows are scattered, so
-            times = find_times(heads, options.question[0], ())  # numbered questions must rise
-    if chosen := (_latest(events, sort_by) if sort_by else time):
-        times = [chosen]
+        if not times and (np.diff(events.event_in_row) < 0).any():  # questions are interleaved
+            times = find_times(heads, options.question[0], ())  # so check their numbers' order
+    if sort_by:
+        times = [_latest(events, sort_by)]
+    elif time:
+        times = [time]
     order = time_order(heads, times, np.zeros_like(heads.rows), options.newest_first, bool(sort_by))
     events = events.take(order)
     return _with_times(events, heads.take(order), times[0], options) if time else events
@@ -51,9 +57,9 @@ def _with_times(events: Events, heads: Table, time: TimeColumn, options: Columns
 def _latest(events: Events, time: TimeColumn) -> TimeColumn:
     """`time`, with the latest among each event's rows put in its first row."""
     time.refuse_unreadable(events.table, needed=events.outcomes[events.event_in_row] != GAP)
-    latest = np.full(len(time.times), np.nan)
+    latest = np.full(len(time.moments), np.nan)
     np.fmax.at(latest, events.row_numbers[events.event_in_row] - 1, time.of(events.table))
-    return replace(time, times=latest)
+    return replace(time, moments=latest)
 
 
 def _forecast_time(table: Table, times: list[TimeColumn], options: Columns) -> TimeColumn | None:

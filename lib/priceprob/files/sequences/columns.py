@@ -17,7 +17,7 @@ from priceprob.files.tables.table import Table
 from priceprob.files.tables.trim import refuse_remarks
 from priceprob.files.times.columns import TimeColumn, find_times
 from priceprob.files.times.dates import DAY
-from priceprob.files.times.ordering import refuse_panel, time_order
+from priceprob.files.times.ordering import refuse_panel, sound_times, time_order
 from priceprob.files.wording import counted, listed, visible
 from priceprob.validate import Ints
 
@@ -112,12 +112,9 @@ def _main_time(table: Table, times: list[TimeColumn], groups: Ints) -> TimeColum
 
     One that is not `sure` counts only if it rises at every row.
     """
-    every_row, best, most = np.count_nonzero(np.diff(groups) == 0), None, (False, 0)
-    for time in times:
-        rises, falls = time.turns(table, groups)
-        if rises and not falls and (time.sure or rises == every_row) and (time.dated, rises) > most:
-            best, most = time, (time.dated, rises)
-    return best
+    rises, every_row = sound_times(table, times, groups), np.count_nonzero(np.diff(groups) == 0)
+    fit = [time for time in rises if time.sure or rises[time] == every_row]
+    return max(fit, key=lambda time: (time.dated, rises[time]), default=None)
 
 
 def _moments(table: Table, time: TimeColumn, groups: Ints) -> np.ndarray:

@@ -46,7 +46,7 @@ def in_cells(table: Table, column: int, layout: Layout) -> Sequences:
     tokens = cut(table.file, text, replace(layout, rows=True))
     assert tokens is not None  # since a unit was given
     table.file.notes.append("Read each cell as a sequence of its own.")
-    return _one_to_a_row(table, replace(tokens, column=f"column {table.title(column)}"), layout)
+    return _one_to_a_row(table, replace(tokens, source=f"column {table.title(column)}"), layout)
 
 
 def _one_to_a_row(table: Table, tokens: Tokens, layout: Layout) -> Sequences:

@@ -105,7 +105,7 @@ def as_sequences(
     for name, column in given.items():
         _refuse_measurements(column)
         beside[name] = parted(merge_spellings(column, layout.missing, layout.keep_case))
-    name = f"{file.name}, {tokens.column}" if tokens.column else file.name
+    name = f"{file.name}, {tokens.source}" if tokens.source else file.name
     names, symbols = [names[i] for i in kept.tolist()], parted(tokens)
     return Sequences(name, symbols, counts, sequences, gaps, file.notes, names, by or None, beside)
 
@@ -125,7 +125,7 @@ def _in_alphabet(tokens: Tokens, layout: Layout) -> Tokens:
         merged = merge_spellings(tokens, layout.missing, layout.keep_case, known)
         return labels.among(merged, known, "is not in the alphabet. Correct it, or add it.")
     _refuse_measurements(tokens)
-    if tokens.column and layout.unit is None:
+    if tokens.source and layout.unit is None:
         _refuse_whole_sequences(tokens)
     missing = list(layout.missing)
     if not {"N", "n"} & {*missing, *(tokens.missing or ())} and _n_is_a_gap(tokens):
@@ -164,7 +164,7 @@ def _refuse_whole_sequences(tokens: Tokens) -> None:
 def _n_is_a_gap(tokens: Tokens) -> bool:
     """Whether the labels are DNA whose rarest letter is N, the unknown base. If unsure, stop."""
     counts = tokens.tally()
-    if not (counts["n"] and counts.keys() <= {*"acgtun"} and len(counts) > 2 + bool(tokens.column)):
+    if not (counts["n"] and counts.keys() <= {*"acgtun"} and len(counts) > 2 + bool(tokens.source)):
         return False
     if len(counts) > 3 and counts["n"] == min(counts.values()):
         return True

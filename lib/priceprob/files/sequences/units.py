@@ -39,7 +39,9 @@ def cut(file: File, text: str, layout: Layout) -> Tokens | None:
         return _lines(file, text, layout.blank)
     body = text.strip()
     mark = joining_mark(body[:SAMPLE], by_line)
-    if mark and (unit != "char" or not re.search(r"(?!NA)\w\w", body[:SAMPLE].replace(mark, " "))):
+    if mark and unit == "char" and re.search(r"(?!NA)\w\w", body[:SAMPLE].replace(mark, " ")):
+        mark = None  # it joins words, and characters were asked for
+    if mark:
         file.notes.append(f"Read {quoted(mark)} as what parts the symbols.")
         end = [END] if by_line else []
         blocks = ([x for line in some for x in _parts(line, mark) + end] for some in lines(body))
@@ -139,7 +141,7 @@ def characters(file: File, text: str, drop: str, stop: str) -> Tokens:
 def _parted(tokens: Tokens, drop: str, stop: str) -> Tokens:
     """`tokens`, less the characters in `drop`. Each `stop`, which is dropped, begins a sequence."""
     dropped = tokens.test(lambda label: label in set(drop))
-    stops = np.flatnonzero(tokens.test(lambda label: label == stop != ""))
+    stops = np.flatnonzero(tokens.test(lambda label: label in set(stop)))
     starts = np.append(0, stops - np.searchsorted(np.flatnonzero(dropped), stops))
     return replace(tokens, codes=tokens.codes[~dropped], starts=starts, missing={"", "NA"})
 

@@ -79,7 +79,11 @@ class Table:
             return found[0] if found else int(name) - 1
         has = listed(self.names, 40) if any(self.names) else f"columns 1 to {self.width}"
         hint = did_you_mean(name, map(visible, self.names))
-        ways = [to("split it into several columns", sep=...)] if self.width == 1 else []
+        ways = (
+            [to("split it into several columns", sep=...)]
+            if self.width == 1 and self.names[0]
+            else []
+        )
         raise self.error(f"no column is called {quoted(name)}. It has {has}.{hint}", *ways)
 
     def find_each(self, *names: str | None) -> set[int]:
@@ -186,7 +190,8 @@ class Table:
 
     def refuse_cell(self, wrong: Mask, column: int, message: str, *ways: Way) -> None:
         """Stop at the first `wrong` cell of `column`: quote it, and go on with `message`."""
-        for cell in self.cells(column, np.flatnonzero(wrong)[:1]):
+        if wrong.any():
+            [cell] = self.cells(column, [int(wrong.argmax())])
             self.refuse(wrong, column, f"{quoted(cell)} {message}", *ways)
 
 

@@ -19,12 +19,12 @@ _COUNTS = [(2e4, 7e4, 25_569, dates.DAY), (5e8, 5e9, 0, 1), (5e11, 5e12, 0, 0.00
 taken for a date, its value at the start of 1970, and its unit in seconds."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TimeColumn:
     """A column of times. A method's `groups` has the group of each of the table's rows of data."""
 
     column: int
-    times: Floats
+    moments: Floats
     """For each row of the file, a number, or a date's seconds from 1970; NaN if it has neither."""
     sure: bool
     """Whether it is surely a time, and not perhaps a measurement, or cyclic like the hour."""
@@ -36,7 +36,7 @@ class TimeColumn:
     """The times with days and months exchanged, if the column can be read so as well."""
 
     def of(self, table: Table) -> Floats:
-        return self.times[table.rows]
+        return self.moments[table.rows]
 
     def filled_in(self, table: Table, groups: Ints) -> Floats:
         """The times, where a row with none takes that of the row before in its group, or after."""
@@ -78,21 +78,26 @@ def find_times(table: Table, named: str | None, data: Collection[int]) -> list[T
 
 def _times_in(table: Table, column: int, named: bool) -> TimeColumn | None:
     """The times in `column`, if it has any. If the user `named` it, any numbers will do."""
-    spread = table.cells(column, slice(None, None, len(table.rows) // 100 + 1))
-    sample = [x for x in table.sample(column) + spread if x.strip().lower() not in MISSING]
+    sample = [cell for cell in table.sample(column) if cell.lower() not in MISSING]
     numbers = [number(cell) for cell in sample if is_number(cell)]
     if numbers and len(numbers) >= NEARLY_ALL * len(sample):
         return _numeric_times(table, column, numbers, named)
+    if not _orders(sample):
+        return None
+    spread = table.cells(column, slice(None, None, len(table.rows) // 100 + 1))
+    orders = _orders(sample + spread) or _orders(sample)  # a day past the 12th saves a reading
     dated, has_days = any(map(dates.is_date, sample)), any(map(dates.has_day, sample))
-    read = (dates.of_column(table.column(column), order) for order in _orders(sample))
-    readings = [TimeColumn(column, times, dated, dated, has_days) for times in read]
-    if len(readings) < 2:
-        return next(iter(readings), None)
-    # Take the one that reads the most rows, then turns least often, and then falls least.
+    read = (dates.of_column(table.column(column), order) for order in orders)
+    readings = [TimeColumn(column, moments, dated, dated, has_days) for moments in read]
+    return _likeliest(readings, table) if len(readings) > 1 else readings[0]
+
+
+def _likeliest(readings: list[TimeColumn], table: Table) -> TimeColumn:
+    """Of one column's `readings`, that which reads the most rows, and is most nearly in order."""
     unread = [np.isnan(one.of(table)).sum() for one in readings]
     readings = [one for one, n in zip(readings, unread, strict=True) if n == min(unread)]
-    best, *rivals = sorted(readings, key=lambda one: (min(n := one.turns(table)), n[1]))
-    return replace(best, rival=rivals[0].times) if rivals else best
+    best, *rivals = sorted(readings, key=lambda one: (min(one.turns(table)), one.turns(table)[1]))
+    return replace(best, rival=rivals[0].moments) if rivals else best
 
 
 def _numeric_times(table: Table, column: int, some: list[float], named: bool) -> TimeColumn | None:

@@ -30,12 +30,18 @@ def time_order(
             _refuse_doubled_rows(table.take(by_time), times[0], groups)
         return order[by_time]
     if newest_first is None:
-        sound = [time for time in times if (n := time.turns(table, groups))[0] and not n[1]]
-        for time in times:
+        sound = list(sound_times(table, times, groups))
+        for time in [time for time in times if time not in sound]:
             _refuse_disorder(table, time, groups, sound)
         if sound:
             _refuse_doubled_rows(table, sound[0], groups)
     return order
+
+
+def sound_times(table: Table, times: list[TimeColumn], groups: Ints) -> dict[TimeColumn, int]:
+    """Those of `times` that rise and never fall, with how often they rise."""
+    turns = {time: time.turns(table, groups) for time in times}
+    return {time: rises for time, (rises, falls) in turns.items() if rises and not falls}
 
 
 def _refuse_disorder(table: Table, time: TimeColumn, groups: Ints, sound: list[TimeColumn]) -> None:
@@ -85,12 +91,15 @@ def _refuse_pasted_rows(table: Table, time: TimeColumn, groups: Ints) -> None:
 
 def _refuse_doubled_rows(table: Table, time: TimeColumn, groups: Ints) -> None:
     """Stop if each row that ties in time with the one before is a copy of it, beyond chance."""
-    tied, same = (np.diff(time.of(table)) == 0) & (np.diff(groups) == 0), np.True_
-    for column in table.others([time.column]) if tied.any() else []:
-        same = same & (np.diff(table.hashes([column])) == 0)
-        if (tied & ~same).any():
+    tied = (np.diff(time.of(table)) == 0) & (np.diff(groups) == 0)
+    if not tied.any():
+        return
+    same = np.ones(len(tied), bool)
+    for column in table.others([time.column]):
+        same &= np.diff(table.hashes([column])) == 0
+        if not same[tied].all():
             return
-    chance = ((same & ~tied).sum() + 1) / ((~tied).sum() + 2)
+    chance = (same[~tied].sum() + 1) / ((~tied).sum() + 2)  # that a row repeats the one before
     if chance ** tied.sum() < 1e-3:
         copies = table.rows[1:][tied] + 1
         more = f" and {len(copies) - 5:,} more" if len(copies) > 5 else ""
@@ -111,11 +120,13 @@ def refuse_panel(table: Table, times: list[TimeColumn], groups: Ints, data: set[
     early = np.sort(np.lexsort((time.of(table), groups))[:10_000])
     early = early[~np.isnan(time.of(table)[early])]
     moments = paired(groups[early], np.unique_inverse(time.of(table)[early])[1])
-    for column in others[:30] if distinct(moments) < 0.9 * len(early) else []:
+    if distinct(moments) >= 0.9 * len(early):
+        return
+    for column in others[:30]:
         people, who = np.unique_inverse(table.cells(column, early))
-        is_once_each = 2 * len(people) <= len(early) == distinct(paired(moments, who))
+        could_be = 2 * len(people) <= len(early) and distinct(paired(moments, who)) == len(early)
         is_full = len(early) >= 0.6 * len(people) * distinct(moments)
-        if is_once_each and (is_full or np.count_nonzero(np.diff(who)) < len(people)):
+        if could_be and (is_full or np.count_nonzero(np.diff(who)) < len(people)):
             raise table.error(
                 f"each {table.title(column)} has a row for the same {table.title(time.column)}, "
                 "so these look like several sequences, which would be mixed up.",
