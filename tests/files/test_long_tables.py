@@ -99,6 +99,12 @@ def test_a_question_is_as_late_as_its_latest_forecast(save):
     assert read(save(text), "p", **LONG, lag=0).row_numbers.tolist() == [2, 3]
 
 
+def test_questions_out_of_order_stop_though_their_first_rows_were_revised(save):
+    path = save("due,who,p,y\n2,a,.1,1\n1,a,.2,0\n3,a,.3,0\n2,a,.4,1\n3,b,.5,0\n2,b,.6,1\n")
+    with pytest.raises(InputError, match=r"row 3, column 'due': .* time='due'"):
+        read(path, "p", **LONG, keep="last")
+
+
 def test_a_state_with_no_row_is_named(save):
     path = save("due,who,s,p,y\n1,a,u,.5,u\n1,a,v,.5,u\n2,a,u,1,v\n")
     with pytest.raises(InputError, match=r"row 4, column 'p': .* only part of a forecast"):

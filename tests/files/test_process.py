@@ -68,6 +68,18 @@ def test_a_cell_of_commas_costs_nothing(save):
     assert cost('"' + "a," * 3000 + '"') < 1.2 * cost("a")
 
 
+def test_sequences_do_not_keep_their_table(save):
+    rows = (f"2024-01-01 00:00:{i / 1000:06.3f},{'ab'[i % 2]},{'z' * 200}" for i in range(20_000))
+    file = load(save("\n".join(["date,x,note", *rows])))
+    read_sequences(file, Layout("x"))  # so that the caches are filled
+    tracemalloc.start()
+    found = read_sequences(file, Layout("x"))
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < 20_000 * 50
+    assert found.place(19_999) == "2024-01-01 00:00:19.999 (row 20,001)"
+
+
 def test_a_huge_gzip_is_refused_without_being_held(run, save):
     path = save(gzip.compress(b"ACGT" * 2_500_000, 1) * 190, "bases.gz")
     messages = []

@@ -85,7 +85,7 @@ def check_states(events: Events, options: Columns) -> None:
             raise Unclear(f"{has} for {len(states)} states.", [way])
         if own != ordered[name] and any(table.names[i] in ",".join(options.forecast) for i in own):
             specs = [f"{who}={','.join(map(table.name, ordered[who]))}" for who in ordered]
-            cause = f"{has}, named for the states in another order. If not, give them by number."
+            cause = f"{has}, headed in another order than the states. If you mean it, give numbers."
             raise table.error(cause, to("match them", "forecast", forecast=specs))
 
 

@@ -48,7 +48,7 @@ def fill_in_forecasts(events: Events, target: int, options: Columns) -> None:
             to("read them as percentages", percent_in=["*"]),
         )
     if options.odds:
-        table.file.notes.append("Took 1/odds, less the margin only if every state has its odds.")
+        table.file.notes.append("Took 1/odds. The margin stays in unless each state has its odds.")
 
 
 def _are_fractions(percentages: Floats, happened: Mask) -> bool:

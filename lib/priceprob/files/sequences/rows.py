@@ -103,13 +103,13 @@ def _odd_columns(table: Table, columns: list[int]) -> dict[int, bool]:
     owners = [i for i in columns for cell in cells[i] if cell]
     middle = set(owners[(len(owners) + 1) // 4 : len(owners) - (len(owners) + 1) // 4])
     tallies = [table.tokens(i).tally() for i in middle]
-    homes = Counter(chain.from_iterable(tallies))
-    shared = {label for label in homes if homes[label] > 1}
+    columns_with = Counter(chain.from_iterable(tallies))
+    shared = {label for label, n in columns_with.items() if n > 1}
     all_have_rare = all(1 in map(own.get, own.keys() - shared) for own in tallies)
     are_numbered = 2 * sum(has_digit(table.names[i]) for i in columns) > len(columns)
 
     def holds_ids(i: int) -> bool | None:
-        symbols = shared if i in middle else homes.keys()
+        symbols = shared if i in middle else columns_with.keys()
         verdict = are_names(cells[i], symbols)
         if all_have_rare and not symbols.isdisjoint(cells[i]):
             verdict = False  # labels of its own are then nothing strange

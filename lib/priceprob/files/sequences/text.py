@@ -46,7 +46,10 @@ def read_text(file: File, text: str, layout: Layout) -> Sequences | None:
 
 
 def _is_table(file: File, text: str, layout: Layout) -> bool:
-    """Whether `text` must be read as a table, though no column of it was named."""
+    """Whether `text` must be read as a table, though no column of it was named.
+
+    It must if its suffix says so, if it has a few cells a line, or if a word heads short labels.
+    """
     top, named = text[:SAMPLE].strip(), file.suffix in TABLES
     first, *rest = top.split("\n")
     cells = [cell for cell in units.WORD.findall(top) if cell != "NA"]
@@ -81,8 +84,8 @@ def _refuse_title(file: File, text: str, layout: Layout) -> None:
 
     def stands_apart(line: str, rest: str) -> bool:
         own, others = set(find(line.lower())), find(rest.lower())
-        is_free = layout.alphabet is None and len(others) >= recur * len(set(others)) > 0
-        return is_free and are_new(own, set(others))
+        they_recur = len(others) >= recur * len(set(others)) > 0
+        return layout.alphabet is None and they_recur and are_new(own, set(others))
 
     first, _, below = text[:SAMPLE].strip().partition("\n")
     above, _, last = text[-SAMPLE:].rstrip().rpartition("\n")

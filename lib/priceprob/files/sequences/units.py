@@ -78,9 +78,8 @@ def ask_about_blank(file: File, line: int) -> Unclear:
 
 
 def _cells(file: File, text: str, by_line: bool) -> Tokens:
-    """What stands between spaces, commas, semicolons and bars. Two of the last three in a row
-    have an empty cell between them."""
-    text = text.replace(";", ",").replace("|", ",").replace("\n", f" {END} " if by_line else " ")
+    """What stands between white space, commas, semicolons and bars; a,,b has an empty cell."""
+    text = text.replace(";", ",").replace("|", ",").replace("\n", f" {END} " if by_line else "\t")
     text = re.sub(", *(?=,)", f",{EMPTY}", text).replace(",", " ")
     tokens = _parted(numbered(file, map(str.split, pieces(text, r"\s"))), END, END)
     return replace(tokens, labels=[label.replace(EMPTY, "") for label in tokens.labels])
@@ -88,7 +87,7 @@ def _cells(file: File, text: str, by_line: bool) -> Tokens:
 
 def _words(file: File, text: str, by_line: bool) -> Tokens:
     """The `_cells` of a text, less the punctuation of a sentence."""
-    text = re.sub("([,;|—«»])[\"'”’)]+(?!\\S)", r"\1", text)  # a quote that closes after a comma
+    text = re.sub("([,;|—«»])[\"'”’)]+(?!\\S)", r"\1\t", text)  # quotes that close after these
     tokens = _cells(file, re.sub("»[.:!?]*|[—«]", "\t", text), by_line)
     bare = [_PUNCTUATION.sub("", word) or word for word in tokens.labels]
     if bare != tokens.labels:
