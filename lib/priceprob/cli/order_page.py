@@ -265,7 +265,7 @@ def _chain(answer: OrderAnswer) -> Section:
         notes.append(f"These are the commonest of the {rows.seen:,} contexts; --out lists all.")
     elif shown < len(answer.data.alphabet) ** k:
         notes.append("No other context has any data.")
-    if any(row[1] == "no data" for row in table):
+    if not rows.counts[commonest(rows, MOST_ROWS)].any(axis=1).all():
         notes.append("A row with no data of its own rests on the prior.")
     return Section(title, text, table if shown else (), notes)
 

@@ -242,8 +242,9 @@ def explain(
     data = encode(sequence, alphabet)
     max_order = None if max_order is None else whole(max_order, "max_order")
     copies = find_copies(data)
-    line = timeline(data, once(data, copies), times, {} if given is None else given)
-    steady, tree = orders_and_tree(subset(data, once(data, copies)), max_order)
+    kept = once(data, copies)
+    steady, tree = orders_and_tree(subset(data, kept), max_order)
+    line = timeline(data, kept, times, {} if given is None else given)
     found = search(line, inf if max_order is None else max_order, steady.order)
     joints = np.array([
         log(PRIOR["steady"]) + steady.log_marginal,

@@ -69,6 +69,11 @@ class Term(NamedTuple):
         """The length of the contexts by which the table is split."""
         return 0 if self.form == "lag" else self.lag
 
+    @property
+    def identity(self) -> tuple:
+        """What two terms of one model may not share. Periods that round alike count as one."""
+        return self.form, self.lag, round(self.setting[0]) if self.form == "cycle" else self.setting
+
     def keys(self, line: Timeline) -> Ints:
         """The row of each step of `line`, before the split by context, or −1 if there is none."""
         name = self.form, self.lag - self.depth, self.setting
@@ -143,10 +148,7 @@ def types_of(model: Model) -> int:
 
 def is_feasible(line: Timeline, model: Model) -> bool:
     """Whether the model's terms all differ, and their tables are small enough to learn."""
-    names = {
-        (t.form, t.lag, round(t.setting[0]) if t.form == "cycle" else t.setting) for t in model
-    }
-    if len(names) < len(model):
+    if len({term.identity for term in model}) < len(model):
         return False
     if types_of(model):  # it counts each word in each sequence
         return int(line.who.max() + 1) * (line.m + 1) ** order_of(model) * line.m <= MOST_ENTRIES
