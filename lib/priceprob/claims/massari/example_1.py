@@ -91,11 +91,11 @@ def every_gamma(steps: Steps, sign: int = 1) -> None:
 
 @EXAMPLE_1.misprint(
     "interval",
-    "On aaa… at γ = 2, one factor of SNNL converges, but to more than 1. The paper's appendix puts "
-    "it in an interval below 1.",
+    "On aaa… at γ = 2, a product in the paper's working converges, but to more than 1. Its "
+    "appendix puts it in an interval below 1.",
     evidence="numerical",
     covers="the appendix's formula in symbols, for every γ and t; its product to 200 terms",
-    foil=foil("The factor's limit is below 1, as in the appendix.", side=-1),
+    foil=foil("The product's limit is below 1, as in the appendix.", side=-1),
 )
 def interval(steps: Steps, side: int = 1) -> None:
     behind = sp.Symbol("h", positive=True)

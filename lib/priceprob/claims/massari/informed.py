@@ -95,7 +95,8 @@ TWO_TRADERS = Claim(
     "The informed trader's ln u′ rises with the other's likelihood ratio L, and no faster than "
     "ln L. So its squared changes have a finite sum.",
     proof="proof-two-traders",
-    covers="sympy checks the proof's inequalities, and fractions its first step in one economy",
+    covers="sympy checks the proof's inequalities; its first step is checked in fractions, for "
+    "one economy",
     foil=foil(
         "With three traders too, z never rises with L.",
         states=[(node.ratio(1), node.f[0]) for node in NODES],

@@ -135,7 +135,7 @@ def economy(stages: int, d: ByStage = wobble, leave: ByStage = leaving) -> Econo
     "drift",
     "Each step of a stage costs SNNL a little on average, and the costs have an infinite sum.",
     proof="proof-three-traders",
-    covers="sympy checks the proof's estimates of what the market loses, for every stage",
+    covers="sympy checks the proof's estimates of what the market loses",
     foil=foil("Each stage costs as much if the wobble is 4⁻ᵏ/8.", d=lambda k: HALF ** (2 * k) / 8),
 )
 def drift(steps: Steps, d: ByStage = wobble, leave: ByStage = leaving) -> None:

@@ -31,8 +31,8 @@ def forecasts(x: Word, k: int) -> list[F]:
 
 @DIRICHLET.part(
     "high-orders",
-    "An order's likelihood ratio is held down by how far its forecasts are from the truth's, and "
-    "at a high order each of a great many new contexts costs it a fixed amount.",
+    "An order's evidence, over the true likelihood, is held down by how far its forecasts are from "
+    "the truth's. At a high order each of a great many new contexts costs it a fixed amount.",
     proof="proof-dirichlet",
     covers="code checks the martingale of step 3 on every path of 7 symbols, for a truth with a "
     "zero; the other parts check other steps",

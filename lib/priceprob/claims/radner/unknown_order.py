@@ -173,8 +173,8 @@ def impostors_win(steps: Steps, fair_die: float = 0) -> None:
 
 @THM_9.part(
     "impostor-law",
-    "Each impostor gives a one with probability ⅓ or less. Yet on data with no run of k zeros, "
-    "θₖ keeps more than half the likelihood of a fair coin.",
+    "Each impostor's stationary probability of a one is ⅓ or less. Yet on data with no run of k "
+    "zeros, θₖ keeps more than half the likelihood of a fair coin.",
     evidence="exact",
     covers="k ≤ 5 and every path of 7 symbols; the balance of the stationary law for every k",
     foil=foil("θₖ keeps over half the likelihood on data with a run of k zeros.", longer=1),
@@ -199,8 +199,8 @@ def impostor_law(steps: Steps, longer: int = 0) -> None:
 
 @THM_9.part(
     "dirichlet-parts",
-    "A Dirichlet part's likelihood ratio keeps a mean of 1, and its prior seldom expects a row to "
-    "look as fair as the truth makes it. So the Dirichlet parts lose their weight.",
+    "A Dirichlet part's evidence, over the true likelihood, keeps a mean of 1. A fair coin gives "
+    "nearly even counts, which that prior finds unlikely. So the Dirichlet parts lose weight.",
     evidence="exact",
     covers="orders up to 2 on every path of 6 symbols, with a uniform start; n = 64 successors",
     foil=foil("The prior gives each count at most 1/(4√(ab)).", constant=4),
