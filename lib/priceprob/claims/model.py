@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, Required, TypedDict, TypeVar, Unpack, get_args
 
 from priceprob.errors import InputError
 
@@ -37,6 +37,16 @@ class Foil:
 def foil(statement: str, /, **arguments: Any) -> Foil:
     """The wrong `statement`, which the check tests when it is called with `arguments`."""
     return Foil(statement, arguments)
+
+
+class Details(TypedDict, total=False):
+    """What may be said of a `Part` when it is added to a claim."""
+
+    covers: Required[str]
+    evidence: Evidence
+    foil: Foil | None
+    proof: str | None
+    breaks: Mapping[str, Arguments]
 
 
 @dataclass(frozen=True)
@@ -105,25 +115,29 @@ class Claim:
         return worst(part.aim for part in self.parts)
 
     def part(
-        self, name: str, statement: str, *, covers: str, aim: Verdict = "holds", **details: Any
+        self, name: str, statement: str, *, aim: Verdict = "holds", **details: Unpack[Details]
     ) -> Callable[[Check], Check]:
-        """Add a part that holds, with the `details` of a `Part`: its evidence, foil and proof.
+        """Add a part that holds, with its `Details`.
 
         Its check is the decorated function, which takes a `Steps`. What the part asserts stands in
         the defaults of its keyword arguments, so that the foil runs the same code on other values.
         """
 
         def add(check: Check) -> Check:
-            self.parts.append(Part(name, statement, aim, covers=covers, check=check, **details))
+            self.parts.append(Part(name, statement, aim, check=check, **details))
             return check
 
         return add
 
-    def misprint(self, name: str, statement: str, **details: Any) -> Callable[[Check], Check]:
+    def misprint(
+        self, name: str, statement: str, **details: Unpack[Details]
+    ) -> Callable[[Check], Check]:
         """Add a `part` that is right but for a printed value, which `Steps.misprint` shows up."""
         return self.part(name, statement, aim="misprinted", **details)
 
-    def counterexample(self, name: str, statement: str, **details: Any) -> Callable[[Check], Check]:
+    def counterexample(
+        self, name: str, statement: str, **details: Unpack[Details]
+    ) -> Callable[[Check], Check]:
         """Add a `part` whose statement is false. The decorated function checks the counterexample.
 
         It shows that the example meets each `Steps.hypothesis` named in `breaks`, and then, in
