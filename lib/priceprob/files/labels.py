@@ -68,13 +68,13 @@ class Tokens:
     def spelt(self, chosen: Ints | Mask | slice = slice(None)) -> list[str]:
         return [self.labels[code] for code in self.codes[chosen].tolist()]
 
-    def test(self, holds: Callable[[str], object]) -> Mask:
+    def matching(self, holds: Callable[[str], object]) -> Mask:
         """For each item, whether `holds` is true of its label."""
         return np.array([bool(holds(label)) for label in self.labels], bool)[self.codes]
 
     def error(self, message: str, *ways: Way, label: str | None = None) -> Unclear:
         """What is wrong with these data, or with the first item that has `label`."""
-        at = self.source if label is None else self.place(int(self.test(label.__eq__).argmax()))
+        at = self.source if label is None else self.place(int(self.matching(label.__eq__).argmax()))
         return self.file.error(message, *ways, at=at)
 
 

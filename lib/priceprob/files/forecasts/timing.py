@@ -22,8 +22,8 @@ def in_time_order(events: Events, times: list[TimeColumn], options: Columns) -> 
     A long table is sorted, by its dates or else by its questions if those are times. Any other is
     sorted only if the user names a column of times; otherwise its order is checked.
     """
-    table, heads = events.table, replace(events.table, rows=events.row_numbers - 1)
-    time = times[0] if options.time else _forecast_time(table, times, options)
+    heads = replace(events.table, rows=events.row_numbers - 1)  # the first row of each event
+    time = times[0] if options.time else _forecast_time(events.table, times, options)
     is_unordered = bool(options.question) and options.newest_first is None
     sort_by = time if options.time or options.known or is_unordered else None
     if is_unordered and not time and len(options.question) == 1:

@@ -27,7 +27,7 @@ def along_rows(table: Table, layout: Layout) -> Sequences:
     check_length(table.file, len(table.rows) * len(columns))
     cells = numbered(table.file, chain.from_iterable(map(table.column, columns)))
     cells = replace(cells, codes=cells.codes.reshape(len(columns), -1).T[table.rows])
-    is_filled = cells.test(lambda label: fold(label) or layout.blank == "label")
+    is_filled = cells.matching(lambda label: fold(label) or layout.blank == "label")
     kept = np.logical_or.accumulate(is_filled[:, ::-1], axis=1)[:, ::-1]
     starts = np.append(0, np.cumsum(kept.sum(axis=1))[:-1])
 
@@ -100,8 +100,8 @@ def _odd_columns(table: Table, columns: list[int]) -> dict[int, bool]:
     the headings are numbered, as t1 and t2 are, they decide what the labels leave in doubt.
     """
     cells = {i: list(map(fold, table.sample(i))) for i in columns}
-    owners = [i for i in columns for cell in cells[i] if cell]
-    middle = set(owners[(len(owners) + 1) // 4 : len(owners) - (len(owners) + 1) // 4])
+    filled = [i for i in columns for cell in cells[i] if cell]  # the column of each filled cell
+    middle = set(filled[(len(filled) + 1) // 4 : len(filled) - (len(filled) + 1) // 4])
     tallies = [table.tokens(i).tally() for i in middle]
     columns_with = Counter(chain.from_iterable(tallies))
     shared = {label for label, n in columns_with.items() if n > 1}

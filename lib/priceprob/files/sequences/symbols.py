@@ -40,7 +40,7 @@ class Sequences:
     given: dict[str, Symbols] = field(repr=False)
     """For each column to allow for, its label beside each of `symbols.codes`."""
     locate: Callable[[int], str] | None = None
-    """The nth value's place in the user's words, such as a date and row; None to count symbols."""
+    """Where the table has its nth symbol or gap, such as a date and a row; None for a text."""
     times: np.ndarray | None = None
     """The number or the datetime64 of each of `symbols.codes`, if the table tells the time."""
     time_column: str = ""
@@ -50,10 +50,6 @@ class Sequences:
         if self.sequences > 1 and not rest and len(set(np.diff(self.symbols.starts))) == 1:
             return f"{self.sequences:,} sequences of {counted(each, 'symbol')}"
         return f"{counted(self.symbols.size, 'symbol')} in {counted(self.sequences, 'sequence')}"
-
-    @property
-    def where(self) -> object:
-        return self.locate
 
     @property
     def alphabet(self) -> list[str]:
@@ -97,16 +93,16 @@ def as_sequences(
     if 0 < len(lone) <= 3 and counts.sum() > 10 * len(counts):
         file.notes.append(f"Seen only once: {listed(lone)}.")
 
-    def parted(merged: Tokens) -> Symbols:
+    def with_gaps(merged: Tokens) -> Symbols:
         codes = np.insert(merged.codes, starts[1:], GAP)
         return Symbols(codes, merged.labels or [NONE], starts + np.arange(len(starts)))
 
     beside = {}
     for name, column in given.items():
         _refuse_measurements(column)
-        beside[name] = parted(merge_spellings(column, layout.missing, layout.keep_case))
+        beside[name] = with_gaps(merge_spellings(column, layout.missing, layout.keep_case))
     name = f"{file.name}, {tokens.source}" if tokens.source else file.name
-    names, symbols = [names[i] for i in kept.tolist()], parted(tokens)
+    names, symbols = [names[i] for i in kept.tolist()], with_gaps(tokens)
     return Sequences(name, symbols, counts, sequences, gaps, file.notes, names, by or None, beside)
 
 

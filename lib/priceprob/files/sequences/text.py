@@ -53,8 +53,8 @@ def _is_table(file: File, text: str, layout: Layout) -> bool:
     top, named = text[:SAMPLE].strip(), file.suffix in TABLES
     first, *rest = top.split("\n")
     cells = [cell for cell in units.WORD.findall(top) if cell != "NA"]
-    is_parted = units.are_characters(cells) and len(set(cells)) < len(cells)  # as a,b,a is
-    if not rest and named and not (layout.unit or layout.rows or is_parted):
+    are_letters = units.are_characters(cells) and len(set(cells)) < len(cells)  # as a,b,a is
+    if not rest and named and not (layout.unit or layout.rows or are_letters):
         if "\n" in text.strip():  # below a very long header
             return True
         raise file.error("there is a header, but no row of data below it.", *units.IN_UNITS)
@@ -64,7 +64,7 @@ def _is_table(file: File, text: str, layout: Layout) -> bool:
     if layout.header or layout.rows:
         return has_cells or bool(layout.header)
     is_one_column = first.isalpha() and first not in rest and max(map(len, rest)) <= 2
-    return named or is_one_column or (has_cells and len(first) < units.WRAPPED and is_parted)
+    return named or is_one_column or (has_cells and len(first) < units.WRAPPED and are_letters)
 
 
 def _without_comments(text: str, keep_lines: bool) -> tuple[str, list[str]]:
@@ -104,7 +104,9 @@ def _refuse_title(file: File, text: str, layout: Layout) -> None:
 def _fasta(file: File, text: str, layout: Layout) -> Sequences:
     """The records of a FASTA file. In DNA and RNA, any letter but a base is a gap."""
     titles = re.findall(r"(?m)^[ \t]*>[ \t]*(\S*)", text)
-    check_length(file, sum(map(text.count, "ACGT")) - 100 * len(titles))  # before any copy is made
+    check_length(
+        file, sum(map(text.count, "ACGT")) - 100 * len(titles)
+    )  # at the least; refuse early
     bare = re.sub(r"(?m)^[ \t]*(?:(>)|[;#]).*", r"\1", text)
     if odd := re.search(r"[^A-Za-z\s*.-](?<!^>)", bare, re.MULTILINE):
         line = bare.count("\n", 0, odd.start()) + 1

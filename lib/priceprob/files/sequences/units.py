@@ -45,7 +45,7 @@ def cut(file: File, text: str, layout: Layout) -> Tokens | None:
         file.notes.append(f"Read {quoted(mark)} as what parts the symbols.")
         end = [END] if by_line else []
         blocks = ([x for line in some for x in _parts(line, mark) + end] for some in lines(body))
-        return _parted(numbered(file, blocks), END, END)
+        return _in_sequences(numbered(file, blocks), END, END)
     if unit == "word":
         return _words(file, body, by_line)
     tokens = _spaced_characters(file, text, layout) or _running_characters(file, body, layout)
@@ -60,7 +60,7 @@ def cut(file: File, text: str, layout: Layout) -> Tokens | None:
 def _lines(file: File, text: str, blank: str | None) -> Tokens:
     """A symbol on each line. `blank` says what an empty line means."""
     tokens = numbered(file, lines(text.strip()))
-    filled = tokens.test(str.strip)
+    filled = tokens.matching(str.strip)
     if blank is None and not filled.all():
         above = text.count("\n", 0, len(text) - len(text.lstrip()))
         raise ask_about_blank(file, above + int(filled.argmin()))
@@ -81,7 +81,7 @@ def _cells(file: File, text: str, by_line: bool) -> Tokens:
     """What stands between white space, commas, semicolons and bars; a,,b has an empty cell."""
     text = text.replace(";", ",").replace("|", ",").replace("\n", f" {END} " if by_line else "\t")
     text = re.sub(", *(?=,)", f",{EMPTY}", text).replace(",", " ")
-    tokens = _parted(numbered(file, map(str.split, pieces(text, r"\s"))), END, END)
+    tokens = _in_sequences(numbered(file, map(str.split, pieces(text, r"\s"))), END, END)
     return replace(tokens, labels=[label.replace(EMPTY, "") for label in tokens.labels])
 
 
@@ -132,15 +132,15 @@ def characters(file: File, text: str, drop: str, stop: str) -> Tokens:
     check_length(file, len(text) - sum(map(text.count, drop)))
     if text.isascii():
         tokens = Tokens(file, list(map(chr, range(128))), np.frombuffer(text.encode(), np.int8))
-        return _parted(tokens, drop, stop)
+        return _in_sequences(tokens, drop, stop)
     graphemes = (regex.findall(r"\X", piece) for piece in pieces(text, r"\n|[ -~](?=[ -~])"))
-    return _parted(numbered(file, graphemes), drop, stop)
+    return _in_sequences(numbered(file, graphemes), drop, stop)
 
 
-def _parted(tokens: Tokens, drop: str, stop: str) -> Tokens:
+def _in_sequences(tokens: Tokens, drop: str, stop: str) -> Tokens:
     """`tokens`, less the characters in `drop`. Each `stop`, which is dropped, begins a sequence."""
-    dropped = tokens.test(lambda label: label in set(drop))
-    stops = np.flatnonzero(tokens.test(lambda label: label in set(stop)))
+    dropped = tokens.matching(lambda label: label in set(drop))
+    stops = np.flatnonzero(tokens.matching(lambda label: label in set(stop)))
     starts = np.append(0, stops - np.searchsorted(np.flatnonzero(dropped), stops))
     return replace(tokens, codes=tokens.codes[~dropped], starts=starts, missing={"", "NA"})
 

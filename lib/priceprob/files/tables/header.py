@@ -17,7 +17,7 @@ from priceprob.files.tables.table import Table
 from priceprob.files.wording import listed, quoted
 
 AS_DATA = to("read it as data", header=False)
-_shape = partial(re.compile(r"\d+").sub, "0")
+_shape = partial(re.compile(r"\d+").sub, "0")  # t1 and t12 are both t0
 
 
 def find_header(table: Table, names: Sequence[str], said: bool | None, column: int | None) -> Table:
@@ -119,11 +119,11 @@ def _headed_column(table: Table, tokens: Tokens, said: bool | None) -> Table:
         return table
     if len(table.used) > 1:
         return table.headed()
-    at, spaced = 0, np.diff(table.rows[: len(top)], append=0) > 1
-    while (spaced[at] or " " in top[at].strip()) and is_name(at + 1) is not False:
+    at, empty_below = 0, np.diff(table.rows[: len(top)], append=0) > 1
+    while (empty_below[at] or " " in top[at].strip()) and is_name(at + 1) is not False:
         at += 1  # the row above was a title
     stands_out = few_are_lone or _are_plain(counts.keys() - map(fold, top[: at + 1]))
-    if is_name(at + 1) or (at > 0 and not (spaced[at - 1] or stands_out)):
+    if is_name(at + 1) or (at > 0 and not (empty_below[at - 1] or stands_out)):
         doubted = top[: at + 1 + bool(is_name(at + 1))]
         ways = [to(f"take {quoted(name)}", column=name) for name in doubted[-3:]]
         cause = f"the header could be any of {listed(doubted, 3)}."

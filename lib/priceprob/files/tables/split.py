@@ -94,12 +94,12 @@ def _top(text: str, separator: str) -> list[list[str]]:
 def _quoted_rows(
     file: File, text: str, separator: str, tall: dict[int, int]
 ) -> Iterator[list[str]]:
-    """The rows of `text`. Those that run over several lines are put in `tall`, unless those lines
-    look like whole rows themselves."""
-    reader, row, extra = _reader(text, separator), -1, 1
+    """The rows of `text`. Each that runs over several lines is entered in `tall`; but if those
+    lines look like whole rows themselves, stop at the stray quote."""
+    reader, row, ahead = _reader(text, separator), -1, 1  # lines are `ahead` of rows
     try:
         for row, cells in enumerate(reader):
-            if reader.line_num > row + extra:
+            if reader.line_num > row + ahead:
                 own = separator.join(cells).split("\n")
                 whole = sum(line.count(separator) == len(cells) - 1 for line in own)
                 opens_alone = any(cell[:1] in ("\n", separator) for cell in cells if "\n" in cell)
@@ -109,7 +109,7 @@ def _quoted_rows(
                         'one cell. Delete it, or write a cell that is one quote as """".',
                         at=row_name(row, tall),
                     )
-                tall[row], extra = len(own) - 1, reader.line_num - row
+                tall[row], ahead = len(own) - 1, reader.line_num - row
             yield cells
     except csv.Error as error:
         advice = 'Put a cell that holds a " in quotes, and double that ".'
@@ -128,7 +128,7 @@ def _stored(file: File, rows: Iterator[list[str]], separator: str, tall: dict[in
         if (width := int(lengths.max())) > MAX_COLUMNS:
             way = to("read each line as a sequence", rows=True, unit="word")
             raise file.error(f"{width:,} columns are over the limit of {MAX_COLUMNS:,}.", way)
-        cells += width * len(block)
+        cells += width * len(block)  # once stored, even an empty one takes a byte
         check_length(file, max(len(blocks) * BLOCK, cells * MAX_SYMBOLS // MAX_BYTES))
         columns = list(zip_longest(*block, fillvalue="")) or [("",) * len(block)]
         if not all(map(str.strip, columns[0])):

@@ -40,8 +40,8 @@ def trim(table: Table, names: Sequence[str], ragged: bool = False) -> Table:
 def first_row(top: list[list[str]], names: Sequence[str]) -> int:
     """The first of the `top` rows that is no title.
 
-    That is the one with most of `names`, or else the first with over half the usual number of
-    cells filled.
+    That is the one with most of `names`, unless a lone name recurs below as a label does; or else
+    the first with over half the usual number of cells filled.
     """
     sizes = [sum(bool(cell.strip(BLANK)) for cell in cells) for cells in top]
     usual = np.median([size for size in sizes if size] or [0])
