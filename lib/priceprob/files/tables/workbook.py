@@ -15,9 +15,9 @@ from priceprob.files.wording import listed, quoted
 
 UNCALCULATED = "#UNCALCULATED!"
 """What a formula reads as, if it has no value yet."""
-_PREFIX = re.compile(rb"(?<=[</])\w+:(?=(?:c|f|v|si)\b)")
-_FILLED = re.compile(rb'<c\b[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
-_SHARED = re.compile(rb' t="s"[^>]*>\s*<v>(\d+)')
+_PREFIX = re.compile(rb"(?<=[</])\w+:(?=(?:c|f|v|si)\b)")  # the x: of a tag such as <x:c>
+_FILLED = re.compile(rb'<c\b[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>')  # a cell's column and row
+_SHARED = re.compile(rb' t="s"[^>]*>\s*<v>(\d+)')  # the number of a cell's shared string
 _FORMULA = re.compile(
     rb"<c\b(?P<attributes>[^>]*)(?<!/)>\s*<f[^>]*(?:/>|>[^<]*</f>)\s*"
     rb"(?:<v>(?P<value>[^<]*)</v>|<v ?/>)?\s*</c>"
@@ -42,10 +42,10 @@ def read_sheet(file: File, sheet: str | None, columns: Sequence[str]) -> Iterato
     if not sheets:
         cause = "the sheet is empty." if shown else f"there is no sheet {quoted(sheet or '')}."
         raise file.error(f"{cause} It has {listed(book.sheet_names)}.")
-    ways = [to(f"read {quoted(name)}", sheet=name) for name in sheets][:20]
-    for name, rows in sheets.items():
-        if (corner := str(rows[0][0])).startswith(_REFUSED):
-            raise file.error(corner.removeprefix(_REFUSED), *ways, at=f"sheet {quoted(name)}")
+    faults = {name: str(rows[0][0]).partition(_REFUSED)[2] for name, rows in sheets.items()}
+    ways = [to(f"read {quoted(name)}", sheet=name) for name in sheets if not faults[name]][:20]
+    if refused := next(filter(faults.get, sheets), None):
+        raise file.error(faults[refused], *ways, at=f"sheet {quoted(refused)}")
     wanted = set(map(fold, columns))
     fitting = [n for n in sheets if wanted & {fold(str(c)) for row in sheets[n][:50] for c in row}]
     name, *rivals = fitting or sheets

@@ -85,7 +85,8 @@ def of_column(blocks: Iterable[list[str]], order: str) -> Floats:
 def moments(cells: list[str], order: str = "dmy") -> list[float]:
     """The seconds from 1970 to each date, time of day or both; NaN for a cell that is neither.
 
-    A log has few shapes, days and times of day, so each of those is worked out once.
+    A log has few days, times of day and shapes (its cells with 0 for each digit), so each of those
+    is worked out once.
 
     >>> moments(["2 Jan 1970, 1:00 am", "01/02/70", "0:05", "1-5"], "mdy")
     [90000.0, 86400.0, 300.0, nan]
