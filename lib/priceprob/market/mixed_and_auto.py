@@ -75,10 +75,11 @@ class Average:
             cautious = (1 - CAUTION) * self._bayes.shares()
             cautious[len(self.markets)] += CAUTION  # the plain average
             self._bayes = Exchange(cautious, gamma=1)
-        self._open.update(zip(turns.periods[quotes].tolist(), map(np.copy, said), strict=True))
-        given = np.array([self._open[period] for period in turns.periods.tolist()])
-        for period in turns.periods[~turns.is_quote].tolist():
-            del self._open[period]
+        given, periods = np.empty((len(logs), *said.shape[1:])), turns.periods.tolist()
+        given[quotes] = said
+        self._open |= {periods[turn]: given[turn].copy() for turn in quotes.tolist()}
+        for turn in np.flatnonzero(~turns.is_quote).tolist():
+            given[turn] = self._open.pop(periods[turn])
         given /= turns.open_at_once[:, None, None]
         return self._bayes.trade(given, turns, history)
 
