@@ -201,7 +201,7 @@ def test_a_laboratory_runs_on_its_edited_box(page):
 
 def test_the_parameters_lead_to_a_live_cell_that_takes_two_clicks_and_numbers_its_lines(page):
     page.goto("bet.html")
-    page.locator(".tag_parameters").get_by_role("link", name="the live cell").click()
+    page.locator(".tag_parameters").get_by_role("link", name="the cell marked “Try it”").click()
     box = page.locator(".tag_live").first
     expect(box.get_by_text("Try it")).to_be_in_viewport()
     box.get_by_role("button", name="Run").dblclick()
@@ -261,7 +261,7 @@ def test_pages_that_cannot_run_say_how_to_get_ones_that_do(page):
 def test_the_notebook_and_the_wheel_download_from_a_server_and_from_a_file(page, address):
     page.goto(address)
     page.get_by_text("How to run it").click()
-    for text, name in (("Download as a notebook", "bet.ipynb"), ("the library’s wheel", WHEEL)):
+    for text, name in (("Download as a notebook", "bet.ipynb"), ("the library’s install file", WHEEL)):
         with page.expect_download() as saved:
             page.get_by_role("link", name=text).click()
         assert saved.value.suggested_filename == name

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,7 +17,8 @@ from priceprob.publish.runtime import WHEEL
 
 ROOT = Path(__file__).parents[2]
 LINKS = "See {doc}`coin`, {numref}`coin-line`, {ref}`it <coin-double>` and {claim}`massari.lemma-1`"
-AS_TEXT = "See “Coin”, an exhibit in “Coin”, it and Lemma 1"
+LINKS += ", or [there](coin.md)"
+AS_TEXT = "See “Coin”, an exhibit in “Coin”, it and Lemma 1, or there"
 
 
 def dead_links(site):
@@ -58,7 +60,8 @@ def test_any_page_can_stand_alone():
 
 
 def test_no_solution_is_left_in_our_sources(tmp_path):
-    for page in selection.without_solutions(ROOT, tmp_path).rglob("*.md"):
+    selection.remove_solutions(shutil.copytree(ROOT / "book", tmp_path / "book"))
+    for page in tmp_path.rglob("*.md"):
         assert "{solution" not in page.read_text("utf-8") or page.name == "building.md"
     assert "{exercise}" in (tmp_path / "book/bet.md").read_text("utf-8")
 

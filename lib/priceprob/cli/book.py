@@ -3,20 +3,10 @@
 import argparse
 import shutil
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 from priceprob.errors import InputError
-
-EXTRA = (
-    "jupyter_book",
-    "jupytext",
-    "papermill",
-    "ipykernel",
-    "pandas",
-    "sphinx_proof",
-    "hatchling",
-)
+from priceprob.publish import BuildError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,9 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: _build/html")
     parser.add_argument("--only", action="store_true", help="build the named pages alone")
     parser.add_argument("--no-solutions", action="store_true", help="leave out the solutions")
-    parser.add_argument(
-        "--preview", action="store_true", help="as --only, in _build/preview; dead links pass"
-    )
+    parser.add_argument("--preview", action="store_true", help="as --only, in _build/preview")
     forms = parser.add_mutually_exclusive_group()
     forms.add_argument(
         "--live", action="store_true", help="add Python for the browser, in _build/live"
@@ -49,20 +37,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if missing := [name for name in EXTRA if not find_spec(name)]:
+    try:
+        from priceprob.publish.build import Form, build
+    except ModuleNotFoundError as error:
         raise InputError(
-            f"the book needs the `book` extra ({missing[0]} is not installed). "
+            f"the book needs the `book` extra ({error.name} is not installed). "
             'In a copy of the project, run: pip install ".[book]"'
-        )
+        ) from None
     if (args.only or args.preview) and not args.chapters:
         raise InputError(f"{'--only' if args.only else '--preview'} needs the name of a chapter.")
     if args.pdf and not (shutil.which("latexmk") and shutil.which("xelatex")):
         raise InputError("the PDF needs latexmk and xelatex, which come with TeX Live.")
     if args.live and not shutil.which("npm"):
         raise InputError("--live needs npm, which comes with Node.js, to fetch Pyodide.")
-
-    from priceprob.publish import BuildError
-    from priceprob.publish.build import Form, build
 
     form: Form = "pdf" if args.pdf else "live" if args.live else "html"
     scope = {"only": args.only, "preview": args.preview, "solutions": not args.no_solutions}

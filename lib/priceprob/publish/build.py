@@ -29,7 +29,7 @@ from priceprob.publish import (
     stage,
     workers,
 )
-from priceprob.publish.parameters import assign, declared
+from priceprob.publish.parameters import assign
 
 Form = Literal["html", "live", "pdf"]
 Job = tuple[cache.Entry, Callable[[], dict[str, Any]]]
@@ -47,7 +47,7 @@ def build(
 ) -> Path:
     """Build the book, and return the file to open. `parameters` go to `chapters`, or to all.
 
-    `only` leaves out the other pages. So does a `preview`, in which a dead link is no fault.
+    `only` leaves out the other pages. So does a `preview`, which has a folder of its own.
     """
     whole = source.find_root()
     home = (Path.cwd() if whole == source.PACKAGED else whole) / "_build"
@@ -55,7 +55,7 @@ def build(
     out = (out or home / ("preview" if preview and form != "pdf" else form)).resolve()
     if work.is_relative_to(out) or out.is_relative_to(work):
         raise InputError(f"--out needs a folder of its own, apart from the cache in {work}.")
-    standing = site.built_from(out)
+    site.check(out)
 
     toc = yaml.safe_load((whole / "_toc.yml").read_bytes())
     names = list(source.page_names(toc))
@@ -65,34 +65,34 @@ def build(
         names = [name for name in names if name in (*chosen, "bibliography")]
     work.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=work) as scratch:
-        root = whole if solutions else selection.without_solutions(whole, Path(scratch, "root"))
+        root = source.copy(whole, Path(scratch, "project"))
+        if not solutions:
+            selection.remove_solutions(root / "book")
         pages = {name: source.read_page(root, name) for name in names}
         changed = assign(parameters, [pages[name] for name in chosen])
         python = runtime.fetch(work) if form == "live" else None
-        results = _results(root, work, pages, changed)
+        results = _results(whole, work, pages, changed)
 
         staged = Path(scratch, "book")
         absent = selection.left_out(whole, {name: page.text for name, page in pages.items()})
         pages.setdefault(front, source.Document(front, selection.FRONT, None))
         _stage(root, staged, pages, results)
         stage.write(staged / "_toc.yml", yaml.safe_dump(selection.contents(toc, names)))
-        stage.write(staged / "left-out.json", json.dumps(absent))
         builder = "latex" if form == "pdf" else "html"
-        sources = cache.digest(cache.environment(root, results.versions), cache.contents(staged))
-        rendered = work / "rendered" / (f"{builder}-preview" if preview else builder)
-        if site.built_from(rendered) != sources:
+        settings = {"ledger": results.rows, "left_out": absent}
+        key = cache.digest(cache.environment(root), cache.contents(staged), settings)
+        rendered = work / "rendered" / (f"{builder}-preview" if preview else builder) / key
+        if not rendered.exists():
             print(f"Rendering {len(pages)} pages", file=sys.stderr)
-            job = partial(render.render, staged, builder, preview)
+            job = partial(render.render, staged, builder, settings)
             with workers.running({"render": job}) as (future,):  # so that TeX too ends with us
-                site.install(future.result(), rendered, sources)
+                shutil.rmtree(rendered.parent, ignore_errors=True)
+                os.renames(future.result(), rendered)
 
         made = shutil.copytree(rendered, Path(scratch, "site"))
-        (made / site.MANIFEST).unlink()
         if form != "pdf":
             runtime.add_to_site(made, root, python)
-        key = cache.digest(cache.contents(made))
-        if key != standing:
-            site.install(made, out, key)
+        site.install(made, out)
     return out / ("priceprob.pdf" if form == "pdf" else f"{chosen[0]}.html")
 
 
@@ -103,32 +103,24 @@ def _results(
     changed: Mapping[str, dict[str, Any]],
 ) -> generated.Results:
     """Run the chapters among `pages`, with their `changed` parameters, and the claims shown."""
-    versions = cache.versions(root)
-    environment = cache.environment(root, versions)
-    jobs: dict[str, Job] = {}
-    used = {}
-    for name, page in pages.items():
-        if page.notebook:
-            values = changed.get(name, {})
-            used[name] = {key: p.default for key, p in declared(page).items()} | values
-            path = work / "chapters" / f"{name}-{cache.digest(values)[:12]}.json"
-            theirs = cache.contents(Path.cwd(), map(str, values.values()))  # files that are named
-            run = partial(execute.run_chapter, page, values, root / "book")
-            jobs[name] = cache.Entry(path, cache.digest(environment, page.text, theirs)), run
+    environment, jobs = cache.environment(root), dict[str, Job]()
+    chapters = [name for name, page in pages.items() if page.notebook]
+    for name in sorted(chapters, key=lambda name: not changed.get(name)):  # a refusal comes early
+        values = changed.get(name, {})
+        path = work / "chapters" / f"{name}-{cache.digest(values)[:12]}.json"
+        theirs = cache.contents(Path.cwd(), map(str, values.values()))  # files that are named
+        run = partial(execute.run_chapter, pages[name], values, root / "book")
+        jobs[name] = cache.Entry(path, cache.digest(environment, pages[name].text, theirs)), run
     ids = _claims_shown(list(pages.values()))
     for claim in ids:
         entry = cache.Entry(work / "claims" / f"{claim}.json", environment)
         jobs[claim] = entry, partial(execute.run_claim, claim)
-    os.environ.update(workers.ALIKE, NUMBA_CACHE_DIR=str(work / "numba"))
-    os.environ["PRICEPROB_FOLDER"] = str(Path.cwd())  # where a page finds a reader's own file
-    first = {name: jobs[name] for name in used if changed.get(name)}  # they may refuse a value
-    done = _run(first | jobs, root / "book")
-    return generated.Results(
-        runs={name: done[name] for name in used},
-        parameters=used,
-        checks={claim: done[claim] for claim in ids},
-        versions=versions,
+    # PRICEPROB_FOLDER is where a page finds a reader's own file.
+    done = _run(
+        jobs, root / "book", NUMBA_CACHE_DIR=str(work / "numba"), PRICEPROB_FOLDER=str(Path.cwd())
     )
+    runs, checks = {name: done[name] for name in chapters}, {claim: done[claim] for claim in ids}
+    return generated.Results(runs, checks, cache.versions(root))
 
 
 def _claims_shown(pages: Sequence[source.Document]) -> list[str]:
@@ -138,13 +130,13 @@ def _claims_shown(pages: Sequence[source.Document]) -> list[str]:
     return [claim for claim in claims() if claim in named or generated.NEEDS_LEDGER.search(text)]
 
 
-def _run(jobs: Mapping[str, Job], folder: Path) -> dict[str, dict[str, Any]]:
+def _run(jobs: Mapping[str, Job], folder: Path, **env: str) -> dict[str, dict[str, Any]]:
     """The result of each job, from the cache or from a run. Only successes are kept."""
     results = {name: found for name, (entry, _) in jobs.items() if (found := entry.load(folder))}
     due = [name for name in jobs if name not in results]
     print(f"{len(due)} chapters and claims to run, {len(results)} unchanged", file=sys.stderr)
     faults = []
-    with workers.running({name: jobs[name][1] for name in due}) as futures:
+    with workers.running({name: jobs[name][1] for name in due}, **env) as futures:
         for count, future in enumerate(as_completed(futures), 1):
             name = futures[future]
             try:
@@ -167,7 +159,6 @@ def _stage(
     shutil.copytree(root / "book", folder, ignore=skip, copy_function=shutil.copyfile)
     shutil.copyfile(root / "_config.yml", folder / "_config.yml")
     stage.write(folder / "_extra/.nojekyll", "")
-    stage.write(folder / "ledger.json", json.dumps(results.rows))
     for name, page in pages.items():
         if page.notebook:
             stage.stage_chapter(folder, name, results.runs[name]["notebook"])

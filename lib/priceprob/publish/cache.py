@@ -36,11 +36,11 @@ def versions(root: Path) -> dict[str, str]:
     return {"python": platform.python_version()} | {n: d.version for n, d in named if n in pinned}
 
 
-def environment(root: Path, installed: dict[str, str]) -> str:
+def environment(root: Path) -> str:
     """A digest of what every result depends on: the library, and the versions under it."""
     paths = [*LIBRARY.rglob("*.py"), *LIBRARY.rglob("*.pyi")]
     code = (path.relative_to(LIBRARY).as_posix() for path in paths)
-    return digest(contents(LIBRARY, code), _pins(root), installed)
+    return digest(contents(LIBRARY, code), _pins(root), versions(root))
 
 
 def _pins(root: Path) -> list[str]:

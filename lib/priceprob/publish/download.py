@@ -5,7 +5,6 @@ The prose is written from the finished page, where each number, citation and sta
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 from textwrap import indent
 from typing import Any
 
@@ -39,19 +38,15 @@ def notebook(
     """`run["cells"]` maps the place of each code cell to the cell. `numbers` names the exhibits."""
     due = {int(place): cell for place, cell in run["cells"].items()}
     title, *blocks = _blocks(page, numbers, 0)
-    parts: list[Any] = [title, NOTE.format(wheel=WHEEL, commands=indent(commands(name), "    "))]
+    prose = f"{title}\n\n{NOTE.format(wheel=WHEEL, commands=indent(commands(name), '    '))}"
+    cells: list[dict[str, Any]] = []
     for block in [*blocks, max(due)]:
         if isinstance(block, str):
-            parts.append(block)
-        else:  # with the cells before it that the page does not show
-            parts += [due.pop(place) for place in sorted(due) if place <= block]
-    cells: list[dict[str, Any]] = []
-    for is_prose, group in groupby(parts, lambda part: isinstance(part, str)):
-        if is_prose:
-            texts = re.split(r"\n\n(?=##+ )", "\n\n".join(group))
+            prose = f"{prose}\n\n{block}" if prose else block
+        else:  # a code cell, with those before it that the page does not show
+            texts, prose = re.split(r"\n\n(?=##+ )", prose) if prose else [], ""
             cells += [{"cell_type": "markdown", "metadata": {}, "source": text} for text in texts]
-        else:
-            cells += group
+            cells += [due.pop(place) for place in sorted(due) if place <= block]
     return run | {"cells": [cell | {"id": f"cell-{i}"} for i, cell in enumerate(cells)]}
 
 
@@ -63,8 +58,8 @@ def _blocks(node: Any, numbers: Mapping[str, str], depth: int) -> Iterator[str |
     elif isinstance(node, nodes.raw | nodes.comment | nodes.target | nodes.label):
         return
     elif isinstance(node, nodes.math_block):
-        tag = node.get("number") and numbers.get(node["ids"][0])
-        yield f"$$\n{node.astext().strip()}" + (rf" \tag{{{tag}}}" if tag else "") + "\n$$"
+        tag = rf" \tag{{{number.removeprefix('Equation ')}}}" if number else ""
+        yield f"$$\n{node.astext().strip()}{tag}\n$$"
     elif isinstance(node, nodes.literal_block):
         yield f"```\n{node.astext()}\n```"
     elif isinstance(node, nodes.figure):

@@ -9,17 +9,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from nbformat.v4 import new_code_cell
+from papermill.engines import NBClientEngine
+
+from priceprob.claims import text, verify
 from priceprob.errors import InputError
 from priceprob.publish import BuildError
 from priceprob.publish.cache import contents
+from priceprob.publish.kernel import INLINE
 from priceprob.publish.parameters import declared, with_values
 from priceprob.publish.source import Document, where
 
 
 def run_claim(claim_id: str) -> dict[str, Any]:
     """The ledger's row for a claim that passes its check and rejects its foil."""
-    from priceprob.claims import text, verify
-
     start = time.perf_counter()
     row = verify(claim_id)
     if text.status(row) != "passed":
@@ -29,36 +35,27 @@ def run_claim(claim_id: str) -> dict[str, Any]:
 
 def run_chapter(page: Document, parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The executed notebook with its prose filled in, and the files of `folder` that it read."""
-    from nbformat.v4 import new_code_cell
-
-    from priceprob.publish.kernel import INLINE
-
-    def hidden(call: str, **metadata: Any) -> Any:
-        code = f"from priceprob.publish import kernel as _kernel; _kernel.{call}"
-        return new_code_cell(code, metadata=metadata)
-
     start, notebook = time.perf_counter(), deepcopy(page.notebook)
-    edge = {"place": [0, 1]}
     ranges = ", ".join(f"{name}={p.ends}" for name, p in declared(page).items() if p.ends)
-    cells = [hidden("start()", **edge)]
+    cells = [_hidden("start()")]
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and INLINE.search(cell.source):
-            cell = hidden(f"fill({cell.source!r}, globals())", prose=True, **cell.metadata)
+            cell = _hidden(f"fill({cell.source!r}, globals())", prose=True, **cell.metadata)
         cells.append(cell)
-        if "parameters" in cell.metadata.get("tags", []):
-            cells.append(hidden(f"explain_failures({ranges})", tags=["remove-cell"], **edge))
+        if "parameters" in cell.metadata.tags:
+            cells.append(_hidden(f"explain_failures({ranges})"))
             if parameters:  # the page shows the values that it used
-                cell.source = with_values(cell.source, parameters)
+                cell.source = with_values(page, cell.source, parameters)
                 cell.metadata.tags = [tag for tag in cell.metadata.tags if tag != "remove-cell"]
-    notebook.cells = [*cells, hidden("finish()", **edge)]
+    notebook.cells = [*cells, _hidden("finish()")]
     try:
-        notebook = run_notebook(notebook, folder)
-    except BuildError as error:
-        raise BuildError(f"book/{page.name}.md: {error}") from None
-    _, *cells, last = notebook.cells
-    for cell in cells:
-        cell.metadata.pop("execution", None)
-        del cell.metadata["papermill"]
+        _execute(notebook, folder)
+    except DeadKernelError:
+        raise BuildError(
+            f"book/{page.name}.md: the kernel died, perhaps for want of memory"
+        ) from None
+    _, *notebook.cells, last = notebook.cells
+    for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if parameters and output.get("ename") == "InputError":
                 raise InputError(f"{page.name}: {output.evalue}")
@@ -69,23 +66,22 @@ def run_chapter(page: Document, parameters: Mapping[str, Any], folder: Path) -> 
         if cell.metadata.pop("prose", False):
             cell.update(cell_type="markdown", source=cell.pop("outputs")[-1].data["text/markdown"])
             del cell["execution_count"]
-    notebook.cells = cells
-    del notebook.metadata["papermill"]
     return {
         "notebook": notebook,
+        "parameters": {name: p.default for name, p in declared(page).items()} | dict(parameters),
         "read": contents(folder, last.outputs[-1].data["application/json"]["read"]),
         "seconds": time.perf_counter() - start,
     }
 
 
-def run_notebook(notebook: Any, folder: Path) -> Any:
-    """The notebook, run as far as its first error, in this Python with none of the user's setup."""
-    import nbformat
-    import papermill
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient.exceptions import DeadKernelError
+def _hidden(call: str, **metadata: Any) -> Any:
+    """A cell that makes this `call` of `publish.kernel`. By default the page does not show it."""
+    code = f"from priceprob.publish import kernel as _kernel; _kernel.{call}"
+    return new_code_cell(code, metadata={"tags": ["remove-cell"], "place": [0, 1]} | metadata)
 
+
+def _execute(notebook: Any, folder: Path) -> None:
+    """Run the notebook as far as its first error, in this Python with none of the user's setup."""
     with TemporaryDirectory(prefix="") as scratch:
 
         class Kernel(AsyncKernelManager):
@@ -94,27 +90,20 @@ def run_notebook(notebook: Any, folder: Path) -> Any:
                     options |= {"transport": "ipc", "ip": f"{scratch}/k"}
                 super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
-        path = Path(scratch, "run.ipynb")
-        try:
-            papermill.execute_notebook(
-                notebook,
-                str(path).replace("{", "{{").replace("}", "}}"),  # papermill formats it
-                cwd=folder,
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                coalesce_streams=True,  # how output is cut into messages depends on timing
-                kernel_manager_class=Kernel,
-                extra_arguments=[f"--ipython-dir={scratch}", "--HistoryManager.enabled=False"],
-                shutdown_kernel="immediate",
-            )
-        except papermill.PapermillExecutionError:
-            pass  # the saved notebook shows the cell
-        except DeadKernelError:
-            raise BuildError("the kernel died, perhaps for want of memory") from None
-        notebook = nbformat.read(path, 4)
-    marker = "papermill-error-cell-tag"
-    notebook.cells = [c for c in notebook.cells if marker not in c.metadata.get("tags", [])]
-    return notebook
+        notebook.metadata["papermill"] = {}
+        NBClientEngine.execute_notebook(
+            notebook,
+            "python3",
+            resources={"metadata": {"path": str(folder)}},
+            progress_bar=False,
+            record_timing=False,
+            coalesce_streams=True,  # how output is cut into messages depends on timing
+            kernel_manager_class=Kernel,
+            extra_arguments=[f"--ipython-dir={scratch}", "--HistoryManager.enabled=False"],
+            shutdown_kernel="immediate",
+        )
+    for part in (notebook, *notebook.cells):
+        del part.metadata["papermill"]  # the run's times
 
 
 def _fault(cell: Any) -> str:

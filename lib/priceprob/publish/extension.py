@@ -1,6 +1,5 @@
 """The Sphinx extension that `_config.yml` loads."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -38,11 +37,11 @@ def tidy(app: Sphinx, doctree: nodes.document) -> None:
 
 def unlink(app: Sphinx, doctree: nodes.document) -> None:
     """Turn each reference to a part of the book that this build leaves out into text."""
-    absent = json.loads(Path(app.srcdir, "left-out.json").read_bytes())
+    absent = app.config.left_out
     for link in list(doctree.findall(pending_xref)):
         target = link["reftarget"]
-        if link["reftype"] == "doc":
-            target = f"/{docname_join(app.env.docname, target)}"
+        if link["reftype"] == "doc" or target.endswith(".md"):
+            target = f"/{docname_join(app.env.docname, target.removesuffix('.md'))}"
         if target in absent:
             words = link[0].children if link.get("refexplicit") else [nodes.Text(absent[target])]
             link.replace_self(nodes.inline("", "", *words, classes=["left-out"]))
@@ -58,7 +57,7 @@ def plain_docstring(*event: Any) -> None:
 
 
 def for_the_web(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Link the graph's boxes, and put themed images and sliders in the place of each PDF."""
+    """Finish a page of the site, and write its notebook and its part of the search index."""
     if app.builder.format != "html":
         return
 
@@ -66,24 +65,29 @@ def for_the_web(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         page, label = theorems.place(app.env, "claim", match[1]) or (docname, "")
         return f'href="{app.builder.get_relative_uri(docname, page)}#{label}"'
 
-    for raw in doctree.findall(nodes.raw):
+    for raw in doctree.findall(nodes.raw):  # the boxes of the graph
         raw[:] = [nodes.Text(re.sub(r'href="claim:(\S+)"', link, raw.astext()))]
     for image in list(doctree.findall(nodes.image)):
-        if "_figures/" in image["uri"]:
+        if "_figures/" in image["uri"]:  # themed images and any slider, in the place of the PDF
             html = Path(app.srcdir, image["uri"]).with_suffix(".html").read_text("utf-8")
             image.parent.replace(image, nodes.raw("", html, format="html"))
-
-
-def anchor_proofs(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Write the label that stands before a proof, which sphinx-proof leaves out of the page."""
     for proof in doctree.findall(proof_node):
-        for label in proof["ids"]:
+        for label in proof["ids"]:  # which sphinx-proof leaves out of the page
             proof.insert(0, nodes.raw("", f'<span id="{label}"></span>', format="html"))
+    numbers = {
+        label: f"{kind.replace('displaymath', 'equation').title()} {'.'.join(map(str, number))}"
+        for kind, labels in app.env.toc_fignumbers.get(docname, {}).items()
+        for label, number in labels.items()
+    }
+    interactive.offer_notebook(app, doctree, docname, numbers)
+    search.add_page(app, doctree, docname, numbers)
+    interactive.mark_cells(doctree)  # last, as these notes are not to be searched
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_js_file("live-files.js")  # `runtime` writes it, once the pages are rendered
-    app.add_config_value("maths_macros", {}, "env")
+    for name in ("maths_macros", "ledger", "left_out"):
+        app.add_config_value(name, {}, "env")
     # KaTeX's own writer leaves a "<" in a displayed formula unescaped; Sphinx's does not.
     writers: Any = (mathjax.html_visit_math, None), (mathjax.html_visit_displaymath, None)
     app.add_html_math_renderer("escaped", *writers)
@@ -93,7 +97,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         app.add_role(name, theorems.ClaimLink())
     for name in ("verdict", "still"):
         app.add_role(name, Mark())
-    for name in ("passage", "function"):
+    for name in ("passage", "proof", "function"):
         app.add_role(name, XRefRole(warn_dangling=True))
     app.add_role("item", theorems.Item())
     app.add_role("claim-count", theorems.ClaimCount())
@@ -103,11 +107,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", unlink)
     app.connect("doctree-read", printed.mark_parts)
     app.add_post_transform(printed.ForPrint)
-    app.connect("doctree-resolved", for_the_web)
-    app.connect("doctree-resolved", anchor_proofs)
-    app.connect("doctree-resolved", interactive.offer_notebook, priority=600)  # once it is settled
-    index = search.Index()
-    app.connect("doctree-resolved", index.add_page, priority=900)  # once the page is complete
-    app.connect("doctree-resolved", interactive.mark_cells, priority=950)  # unseen by the search
-    app.connect("build-finished", index.save)
+    app.connect("doctree-resolved", for_the_web, priority=900)  # once the page is complete
+    app.connect("build-finished", search.save)
     return {"parallel_read_safe": False}

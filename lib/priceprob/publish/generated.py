@@ -40,7 +40,6 @@ class Results:
     """What a build ran, by chapter and by claim, and with which versions."""
 
     runs: dict[str, dict[str, Any]]
-    parameters: dict[str, dict[str, Any]]
     checks: dict[str, dict[str, Any]]
     versions: dict[str, str]
 
@@ -83,6 +82,11 @@ def badge(verdict: str) -> str:
     return f"{{verdict}}`{verdict}`"
 
 
+def link(text: str, label: str | None, role: str = "ref") -> str:
+    """Markdown for a link to `label`, and a space; or nothing, if there is no label."""
+    return f"{{{role}}}`{text} <{label}>` " if label else ""
+
+
 def evidence(row: Row, scope: str = "") -> str:
     return f"Evidence{scope}: **{row['evidence']}**; {literal(row['covers'].rstrip('.'))}."
 
@@ -121,7 +125,7 @@ def _claims_table(results: Results) -> Iterable[str]:
                 + ("" if row["source"] == "Ours" else f": {literal(row['title'])}"),
                 badge(row["verdict"])
                 + "".join({", with a part open" for p in row["parts"] if p["verdict"] == "open"})
-                + f" {_link('erratum', row['erratum'])}",
+                + f" {link('erratum', row['erratum'])}",
                 f"{{check}}`{row['evidence']} <{row['id']}>`",
             ]
             for row in rows
@@ -161,7 +165,7 @@ def _checks(results: Results) -> Iterable[str]:
             yield f"{badge(row['verdict'])} {literal(row['statement'])}"
             yield (
                 f"{{claim}}`Read it in the book. <{row['id']}>` {_rests(row)}"
-                + _link("Read the erratum.", row["erratum"])
+                + link("Read the erratum.", row["erratum"])
                 + f"From a terminal: `priceprob verify {row['id']}`"
             )
             for part, result in zip(claims()[row["id"]].parts, row["parts"], strict=True):
@@ -173,7 +177,7 @@ def _part(claim_id: str, part: Part, result: Row) -> Iterable[str]:
     yield literal(part.statement)
     if not part.check:
         return
-    yield f"{evidence(result)} {_link('Read the proof.', result['proof'])}"
+    yield f"{evidence(result)} {link('Read the proof.', result['proof'])}"
     yield ":::::{container} check"
     yield f":::{{dropdown}} The code\n````python\n{source_code(part)}````\n:::"
     if part.evidence in LIVE:
@@ -183,10 +187,6 @@ def _part(claim_id: str, part: Part, result: Row) -> Iterable[str]:
     yield "**Foil,** which the same check rejects:"
     yield steps([result["foil_step"]])
     yield "::::\n:::::"
-
-
-def _link(text: str, label: str | None) -> str:
-    return f"{{ref}}`{text} <{label}>` " if label else ""
 
 
 def _concordance() -> Iterable[str]:
@@ -236,7 +236,7 @@ def _runs(results: Results) -> Iterable[str]:
     cells = [
         [
             f"{{doc}}`{name} </{name}>`",
-            ", ".join(literal(f"{k} = {v!r}") for k, v in results.parameters[name].items()),
+            ", ".join(literal(f"{k} = {v!r}") for k, v in run["parameters"].items()),
             ", ".join(map(literal, run["read"])),
             f"{run['seconds']:.1f}",
         ]

@@ -1,4 +1,4 @@
-"""The Sphinx hooks that let a reader run a page: in the browser, or as a notebook."""
+"""What lets a reader run a page: in the browser, or as a notebook."""
 
 import json
 import re
@@ -19,7 +19,7 @@ def expand(app: Sphinx, tex: str) -> str:
     return re.sub(r"\\\\|\\[A-Za-z]+", lambda m: app.config.maths_macros.get(m[0], m[0]), tex)
 
 
-def mark_cells(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+def mark_cells(doctree: nodes.document) -> None:
     """Give each live cell its mark and its bar, and say under the parameters what a range is."""
     cells = list(doctree.findall(nodes.container))
     live = [cell for cell in cells if "tag_live" in cell["classes"]]
@@ -30,25 +30,22 @@ def mark_cells(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for box in cells:
         if "tag_parameters" in box["classes"] and box not in live:
             note = nodes.paragraph("", RANGES if RANGE.search(box.astext()) else "")
-            link = ' To play in the page, go to <a href="#try-it">the live cell</a>.'
+            link = ' To play in the page, go to <a href="#try-it">the cell marked “Try it”</a>.'
             note += nodes.raw("", link if live else "", format="html")
             box += nodes.container("", note, classes=["box-note"])
 
 
-def offer_notebook(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Write a chapter's notebook, and link to it under the title."""
+def offer_notebook(
+    app: Sphinx, doctree: nodes.document, docname: str, numbers: dict[str, str]
+) -> None:
+    """Write a chapter's notebook, and link to it under the title. `numbers` names the exhibits."""
     code = Path(app.srcdir, "_code", f"{docname}.json")
-    if app.builder.format != "html" or not code.exists() or docname == "index":
+    if not code.exists() or docname == "index":
         return
     run = json.loads(code.read_bytes())
     for output in (o for cell in run["cells"].values() for o in cell["outputs"]):
         if table := output.get("data", {}).get("text/markdown"):
             output["data"]["text/markdown"] = expand(app, table)
-    numbers = {
-        label: ("" if kind == "displaymath" else f"{kind.title()} ") + ".".join(map(str, number))
-        for kind, labels in app.env.toc_fignumbers.get(docname, {}).items()
-        for label, number in labels.items()
-    }
     path = Path(app.outdir, f"{docname}.ipynb")
     notebook = download.notebook(doctree, run, numbers, path.name)
     text = json.dumps(notebook, indent=1, ensure_ascii=False)
@@ -63,7 +60,7 @@ def _links(notebook: str, wheel: str) -> str:
     return (
         f'<div class="notebook"><a download href="{notebook}">Download as a notebook</a>'
         "<details><summary>How to run it</summary>"
-        f'<p>Save the notebook and <a download href="{wheel}">the library’s wheel</a> in one '
+        f'<p>Save the notebook and <a download href="{wheel}">the library’s install file</a> in one '
         f"folder. There, with Python 3.15 or later:</p><pre>{download.commands(notebook)}</pre>"
         "</details></div>"
     )

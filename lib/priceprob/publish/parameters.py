@@ -7,7 +7,7 @@ Each is a line of the cell tagged `parameters`. Its comment may begin with its r
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,7 @@ class Parameter:
 
     default: Any
     ends: tuple[float, float] | None
+    code: str  # `name = literal`, as the page has it
 
     def read(self, text: str, what: str) -> Any:
         """The value that the user means by `text`. `what` names the parameter in a refusal.
@@ -49,13 +50,10 @@ class Parameter:
 
 def declared(page: Document) -> dict[str, Parameter]:
     """The parameters of a page, by name."""
-    found = {}
+    found: dict[str, Parameter] = {}
     for cell in page.cells("parameters"):
         try:
-            for name, value in _assignments(cell.source):
-                line = cell.source.split("\n")[value.end_lineno - 1]
-                default = ast.literal_eval(value)
-                found[name] = Parameter(default, _ends(name, default, line))
+            found |= dict(_parameter(cell.source, line) for line in ast.parse(cell.source).body)
         except SyntaxError, ValueError:
             rule = "each line of the parameters cell must be `name = literal`, within its range"
             raise BuildError(f"{where(page.name, cell.metadata)}: {rule}") from None
@@ -80,36 +78,25 @@ def assign(given: Sequence[Sequence[str]], pages: Sequence[Document]) -> dict[st
     return changed
 
 
-def with_values(code: str, values: Mapping[str, Any]) -> str:
-    r"""The code of a parameters cell, with `values` in the place of the defaults.
-
-    >>> with_values("seed = 1\nT = 500  # [100, 90_000] steps", {"T": 20000})
-    'seed = 1\nT = 20_000  # [100, 90_000] steps'
-    """
-    lines = code.encode().splitlines(keepends=True)  # ast counts columns in bytes
-    for name, old in reversed(list(_assignments(code))):
-        if name in values:
-            value = values[name]
-            new = f"{value:_}" if type(value) is int else ast.unparse(ast.Constant(value))
-            before = lines[old.lineno - 1][: old.col_offset]
-            after = lines[old.end_lineno - 1][old.end_col_offset :]
-            lines[old.lineno - 1 : old.end_lineno] = [before + new.encode() + after]
-    return b"".join(lines).decode()
+def with_values(page: Document, code: str, values: Mapping[str, Any]) -> str:
+    """The `code` of the page's parameters cell, with `values` in the place of the defaults."""
+    for name, value in values.items():
+        new = f"{value:_}" if type(value) is int else ast.unparse(ast.Constant(value))
+        if old := re.search("^" + re.escape(declared(page)[name].code), code, re.M):
+            code = f"{code[: old.start()]}{name} = {new}{code[old.end() :]}"
+    return code
 
 
-def _assignments(code: str) -> Iterator[tuple[str, Any]]:
-    for statement in ast.parse(code).body:
-        match statement:
-            case ast.Assign([ast.Name(name)], value):
-                yield name, value
-            case _:
-                raise ValueError
-
-
-def _ends(name: str, default: Any, line: str) -> tuple[float, float] | None:
-    if type(default) not in (int, float) or not (stated := RANGE.search(line)):
-        return SEEDS if name == "seed" else None
-    low, high = ast.literal_eval(stated[1])
-    if not low <= default <= high:
-        raise ValueError
-    return low, high
+def _parameter(code: str, statement: ast.stmt) -> tuple[str, Parameter]:
+    """The name and the parameter that one `statement` of `code` declares, or `ValueError`."""
+    match statement:
+        case ast.Assign([ast.Name(name)], value, col_offset=0, end_lineno=int(last)):
+            default, stated = ast.literal_eval(value), RANGE.search(code.split("\n")[last - 1])
+        case _:
+            raise ValueError
+    ends = SEEDS if name == "seed" else None
+    if stated and type(default) in (int, float):
+        low, high = ends = tuple(ast.literal_eval(stated[1]))
+        if not low <= default <= high:
+            raise ValueError
+    return name, Parameter(default, ends, str(ast.get_source_segment(code, statement)))

@@ -3,30 +3,26 @@
 import gc
 import json
 import re
-import sys
 from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
+from typing import Any
+
+from jupyter_book.sphinx import build_sphinx
 
 from priceprob.publish import BuildError
+from priceprob.publish.printed import typeset
 from priceprob.publish.source import where
 
-DEAD_LINK = re.compile(
-    "undefined label|unknown document|cross-reference target not found|equation not found"
-    "|label '.*' not found|reference target not found"
-)
-"""Sphinx's words for a dead link, which a preview lets pass."""
 
+def render(stage: Path, builder: str, settings: dict[str, Any]) -> Path:
+    """The folder of HTML, or with the PDF, made from `stage`. Any warning is an error.
 
-def render(stage: Path, builder: str, preview: bool) -> Path:
-    """The folder of HTML, or with the PDF, made from `stage`. Any warning is an error."""
-    from jupyter_book.sphinx import build_sphinx
-
-    from priceprob.publish.printed import typeset
-
+    `settings` join those of `_config.yml`.
+    """
     gc.set_threshold(100_000)  # or a third of the time goes on searching the pages for garbage
     out = stage.parent / builder
-    overrides = {"external_toc_path": "_toc.yml", "latex_individualpages": False}
+    overrides = {"external_toc_path": "_toc.yml", "latex_individualpages": False} | settings
     with redirect_stderr(StringIO()) as log:
         status = build_sphinx(
             stage,
@@ -39,17 +35,13 @@ def render(stage: Path, builder: str, preview: bool) -> Path:
         )
     text = re.sub(r"\x1b\[[\d;]*m", "", log.getvalue())
     text = text.partition("The full traceback has been saved")[0]  # in a folder that is now going
-    lines = [_in_source(line, stage) for line in text.splitlines() if line.strip()]
-    excused = [line for line in lines if preview and DEAD_LINK.search(line)]
-    for line in excused:
-        print(line.replace("WARNING", "dead link"), file=sys.stderr)
-    if status or len(lines) > len(excused):
-        raise BuildError("\n".join(line for line in lines if line not in excused))
+    if status or text.strip():
+        raise BuildError(_in_source(text.strip(), stage))
     return typeset(out) if builder == "latex" else out
 
 
-def _in_source(warning: str, stage: Path) -> str:
-    """The warning with its place in `book/`. MyST-NB counts 10,000 lines to a cell."""
+def _in_source(warnings: str, stage: Path) -> str:
+    """The warnings, each with its place in `book/`. MyST-NB counts 10,000 lines to a cell."""
 
     def place(match: re.Match[str]) -> str:
         name, suffix, line = match[1], match[2], int(match[3] or 0)
@@ -58,4 +50,4 @@ def _in_source(warning: str, stage: Path) -> str:
         cells = json.loads((stage / f"{name}.ipynb").read_bytes())["cells"]
         return where(name, cells[line // 10_000 - 1]["metadata"], max(line % 10_000 - 2, 0))
 
-    return re.sub(re.escape(str(stage)) + r"[/\\]([\w/-]+)(\.\w+)?(?::(\d+))?", place, warning)
+    return re.sub(re.escape(str(stage)) + r"[/\\]([\w/-]+)(\.\w+)?(?::(\d+))?", place, warnings)

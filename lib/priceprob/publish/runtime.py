@@ -5,14 +5,14 @@ import json
 import shutil
 import subprocess
 import sys
-import tarfile
 from base64 import b64encode
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hatchling.builders.wheel import WheelBuilder
+
 from priceprob import __version__
 from priceprob.publish import BuildError, cache
-from priceprob.publish.source import HOME, LIBRARY
 from priceprob.publish.stage import write
 
 WHEEL = f"priceprob-{__version__}-py3-none-any.whl"
@@ -32,22 +32,6 @@ PYODIDE_TAGS = ("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"
 PINS = Path(__file__).with_suffix(".txt")
 
 
-def build_wheel(root: Path, folder: Path) -> Path:
-    """The wheel of the running library and the book in `root`, as `pip install .` builds it."""
-    from hatchling.builders.wheel import WheelBuilder
-
-    with TemporaryDirectory() as scratch:
-        skip = shutil.ignore_patterns(".*", "__pycache__", "_book")
-        shutil.copytree(LIBRARY, Path(scratch, "lib/priceprob"), ignore=skip)
-        shutil.copytree(root / "book", Path(scratch, "book"), ignore=skip)
-        for name in ("_config.yml", "_toc.yml", "requirements.txt"):
-            shutil.copy(root / name, scratch)
-        for name in ("pyproject.toml", "README.md", "LICENSE"):
-            shutil.copy(HOME / name, scratch)
-        (wheel,) = WheelBuilder(scratch).build(directory=str(folder), versions=["standard"])
-    return Path(wheel)
-
-
 def fetch(work: Path) -> Path:
     """A folder with Pyodide and the pinned wheels. They are downloaded once, by npm and pip."""
     folder = work / "runtime" / cache.digest(PYODIDE_SHA512, PYODIDE_FILES, PINS.read_text())[:12]
@@ -63,24 +47,22 @@ def fetch(work: Path) -> Path:
         (package,) = Path(scratch).glob("*.tgz")
         if b64encode(hashlib.sha512(package.read_bytes()).digest()).decode() != PYODIDE_SHA512:
             raise BuildError(f"npm gave a {PYODIDE} that does not have the pinned digest")
-        with tarfile.open(package) as archive:
-            for name in PYODIDE_FILES:
-                member = archive.extractfile(f"package/{name}")
-                assert member is not None, "the pinned package has this file"
-                (draft / name).write_bytes(member.read())
+        shutil.unpack_archive(package, scratch, filter="data")
+        for name in PYODIDE_FILES:
+            shutil.move(Path(scratch, "package", name), draft)
         draft.rename(folder)
     return folder
 
 
-def add_to_site(site: Path, root: Path, runtime: Path | None) -> None:
-    """Put in the wheel and any runtime, and list for `live.js` what it has to load."""
-    wheel = build_wheel(root, site)
-    files = []
+def add_to_site(site: Path, project: Path, runtime: Path | None) -> None:
+    """Put in the `project`'s wheel and any runtime, and list for `live.js` what it has to load."""
+    (wheel,) = WheelBuilder(str(project)).build(directory=str(site), versions=["standard"])
+    listing = None
     if runtime:
         folder = shutil.copytree(runtime, site / "_python" / runtime.name)
-        files = [*sorted(folder.iterdir()), wheel]
-    sizes = {path.relative_to(site).as_posix(): path.stat().st_size for path in files}
-    listing = {"sizes": sizes, "version": cache.contents(site, [WHEEL])[WHEEL]} if runtime else None
+        files = [*sorted(folder.iterdir()), Path(wheel)]
+        sizes = {path.relative_to(site).as_posix(): path.stat().st_size for path in files}
+        listing = {"sizes": sizes, "version": cache.contents(site, [WHEEL])[WHEEL]}
     write(site / "_static/live-files.js", f"const LIVE_FILES = {json.dumps(listing)};\n")
 
 

@@ -34,45 +34,40 @@ ABBREVIATION = re.compile(r"(?:, or | \()([A-Z]{2,})\b")
 """What may follow a term in italics: ", or BMA" or " (BMA)"."""
 
 
-class Index:
-    """Gathers the passages as pages are written, and saves them in the order of the book."""
-
-    def __init__(self) -> None:
-        self.pages: dict[str, list[Passage]] = {}
-
-    def add_page(self, app: Sphinx, doctree: nodes.document, docname: str) -> None:
-        if app.builder.format != "html":
-            return
-        app.env.metadata[docname]["nosearch"] = True  # Sphinx need not index it as well
-        numbers = {
-            anchor: ".".join(map(str, number))
-            for anchors in app.env.toc_fignumbers.get(docname, {}).values()
-            for anchor, number in anchors.items()
-        }
-        self.pages[docname] = []
-        for count, node in enumerate(_passages(doctree)):
-            target = node[0] if isinstance(node, addnodes.desc) else _item(node) or node
-            target["ids"] = target["ids"] or [f"passage-{count}"]
-            anchor = target["ids"][0]
-            place = {"link": f"{docname}.html#{anchor}", "where": _headings_above(node)}
-            self.pages[docname].append(place | _describe(node, numbers.get(anchor)))
-
-    def save(self, app: Sphinx, error: Exception | None) -> None:
-        if self.pages and not error:
-            passages = [p for name in app.env.collect_relations() for p in self.pages[name]]
-            text = json.dumps(passages, ensure_ascii=False, separators=(",", ":"))
-            write(Path(app.outdir, "passages.js"), f"const PASSAGES = {text};\n")
+def add_page(app: Sphinx, doctree: nodes.document, docname: str, numbers: dict[str, str]) -> None:
+    """Keep the page's passages in its metadata, and give each an anchor. `numbers` has labels."""
+    passages = []
+    for count, (node, headings) in enumerate(_passages(doctree, [])):
+        target = node[0] if isinstance(node, addnodes.desc) else _item(node) or node
+        target["ids"] = target["ids"] or [f"passage-{count}"]
+        anchor = target["ids"][0]
+        place = {"link": f"{docname}.html#{anchor}", "where": list(dict.fromkeys(headings))}
+        label = {"label": numbers[anchor]} if anchor in numbers else {}
+        passages.append(place | _describe(node) | label)
+    app.env.metadata[docname].update(passages=passages, nosearch=True)  # Sphinx need not index it
 
 
-def _passages(parent: nodes.Element) -> Iterator[nodes.Element]:
+def save(app: Sphinx, error: Exception | None) -> None:
+    """Write the passages of all pages, in the order of the book."""
+    if app.builder.format == "html" and not error:
+        pages = (app.env.metadata[name] for name in app.env.collect_relations())
+        passages = [passage for page in pages for passage in page["passages"]]
+        text = json.dumps(passages, ensure_ascii=False, separators=(",", ":"))
+        write(Path(app.outdir, "passages.js"), f"const PASSAGES = {text};\n")
+
+
+def _passages(parent: nodes.Element, headings: list[str]) -> Iterator[tuple[Any, list[str]]]:
+    """Each passage under `parent`, with the titles of its page and of its innermost section."""
     for node in parent.children:
         if not isinstance(node, nodes.Element) or "toctree-wrapper" in node["classes"]:
             continue
         whole = isinstance(node, WHOLE) or _is_box(node)
-        if whole or _has_heading(node) or isinstance(node, nodes.table | addnodes.desc):
-            yield node
+        # The body of a proof or a solution is a section too, but has no title.
+        titled = isinstance(node, nodes.section) and any(isinstance(n, nodes.title) for n in node)
+        if whole or titled or isinstance(node, nodes.table | addnodes.desc):
+            yield node, headings
         if not whole:
-            yield from _passages(node)
+            yield from _passages(node, [*headings[:1], _text(node[0])] if titled else headings)
 
 
 def _is_box(node: nodes.Element) -> bool:
@@ -86,21 +81,7 @@ def _item(node: nodes.Element) -> Any:
     return name if name and "item" in name else None
 
 
-def _has_heading(node: nodes.Element) -> bool:
-    """The body of a proof or a solution is a section too, but has no title."""
-    return isinstance(node, nodes.section) and any(isinstance(n, nodes.title) for n in node)
-
-
-def _headings_above(node: nodes.Element) -> list[str]:
-    """The titles of the page and of the innermost section that hold the node."""
-    titles = []
-    while node := node.parent:
-        if _has_heading(node):
-            titles.append(_text(node[0]))
-    return list(dict.fromkeys(titles[-1:] + titles[:1]))
-
-
-def _describe(node: Any, number: str | None) -> Passage:
+def _describe(node: Any) -> Passage:
     """A passage's kind and text, and any label ("Lemma 1"), title and terms that it defines."""
     if isinstance(node, nodes.section):
         return {"kind": "heading", "title": _text(node[0]), "opening": _opening(node)}
@@ -126,9 +107,6 @@ def _describe(node: Any, number: str | None) -> Passage:
         passage["kind"] = "definition" if node.get("realtype") else "prose"
     if isinstance(node, nodes.table):  # its rows follow
         passage |= {"text": _text(*(n for n in node if isinstance(n, nodes.title))), "terms": []}
-    if number:
-        kind = node.get("realtype") or node.get("type") or node.tagname
-        passage["label"] = f"{kind.replace('math_block', 'equation').title()} {number}"
     return passage
 
 

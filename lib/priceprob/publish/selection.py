@@ -1,7 +1,6 @@
 """A part of the book: some of its pages, or its pages without their solutions."""
 
 import re
-import shutil
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,15 +27,11 @@ _LABELS = {
 """The ways to write a label, and the words that stand for a reference to it."""
 
 
-def without_solutions(root: Path, folder: Path) -> Path:
-    """A copy of the sources in `folder`, with blank lines in the place of each solution."""
-    shutil.copytree(root / "book", folder / "book", copy_function=shutil.copyfile)
-    for name in ("_config.yml", "_toc.yml", "requirements.txt"):
-        shutil.copyfile(root / name, folder / name)
+def remove_solutions(folder: Path) -> None:
+    """Put blank lines in the place of each solution, in every page under `folder`."""
     for page in folder.rglob("*.md"):
         text = _SOLUTION.sub(lambda m: m[1] or "\n" * m[0].count("\n"), page.read_text("utf-8"))
         page.write_text(text, "utf-8")
-    return folder
 
 
 def left_out(root: Path, kept: Mapping[str, str]) -> dict[str, str]:

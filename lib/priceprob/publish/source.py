@@ -1,5 +1,6 @@
 """Where the book's sources are, and which pages it has."""
 
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,18 @@ def find_root() -> Path:
     return HOME
 
 
+def copy(root: Path, folder: Path) -> Path:
+    """`folder`, made a whole project: the running library, with the book that is in `root`."""
+    skip = shutil.ignore_patterns(".*", "__pycache__", "_book")
+    for tree, name in (LIBRARY, "lib/priceprob"), (root / "book", "book"):
+        shutil.copytree(tree, folder / name, ignore=skip, copy_function=shutil.copyfile)
+    for name in ("_config.yml", "_toc.yml", "requirements.txt"):
+        shutil.copyfile(root / name, folder / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copyfile(HOME / name, folder / name)
+    return folder
+
+
 @dataclass(frozen=True)
 class Document:
     """A file of `book/`. A page with code cells is a chapter, and has a `notebook`."""
@@ -34,7 +47,7 @@ class Document:
     def cells(self, tag: str) -> list[Any]:
         """The cells that have this tag."""
         cells = self.notebook.cells if self.notebook else []
-        return [cell for cell in cells if tag in cell.metadata.get("tags", [])]
+        return [cell for cell in cells if tag in cell.metadata.tags]
 
 
 def where(name: str, metadata: Mapping[str, Any], offset: int = 0) -> str:
@@ -52,22 +65,20 @@ def read_page(root: Path, name: str) -> Document:
     from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 
     text = (root / "book" / f"{name}.md").read_text("utf-8-sig")
-    if "{code-cell}" not in text:
-        return Document(name, text, None)
     try:
         notebook = myst_to_notebook(text, add_source_map=True)
     except MystMetadataParsingError as error:
         raise BuildError(f"book/{name}.md: {error}") from None
+    if not any(cell.cell_type == "code" for cell in notebook.cells):
+        return Document(name, text, None)
     lines = text.split("\n")
     for index, start in enumerate(notebook.metadata.source_map):
         first = next((i for i in range(start, len(lines)) if lines[i].strip()), start)
         notebook.cells[index].metadata["place"] = [index + 1, first + 1]
-    notebook.metadata = {
-        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
-    }
-    return Document(
-        name, text, notebook if any(c.cell_type == "code" for c in notebook.cells) else None
-    )
+        notebook.cells[index].metadata.setdefault("tags", [])
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata = {"kernelspec": kernel}
+    return Document(name, text, notebook)
 
 
 def page_names(toc: Any) -> Iterator[str]:

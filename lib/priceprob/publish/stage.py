@@ -82,7 +82,6 @@ def _directive(folder: Path, page: str, exhibit: dict[str, Any], data: dict[str,
         write(folder / f"_extra/_figures/{label}-{index}-dark.svg", darken(svg))
     stem = "../" * page.count("/") + f"_figures/{label}"
     write(folder / f"_figures/{label}.html", _picture(stem, exhibit, frames[0]))
-    write(folder / f"_figures/{label}.svg", data["image/svg+xml"])
     (folder / f"_figures/{label}.pdf").write_bytes(b64decode(exhibit["pdf"]))
     if "texts" in exhibit:
         caption += f" {{still}}`Drawn at {exhibit['texts'][exhibit['first']]}.`"

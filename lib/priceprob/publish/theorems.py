@@ -1,8 +1,5 @@
 """The directives and roles that show a claim with its result, and link the papers to the book."""
 
-import json
-from functools import cache
-from pathlib import Path
 from pydoc import locate
 from typing import Any
 
@@ -23,11 +20,6 @@ from priceprob.publish.generated import anchor, badge, evidence, literal
 log = getLogger(__name__)
 
 
-@cache
-def _ledger(stage: Path) -> dict[str, Any]:
-    return json.loads((stage / "ledger.json").read_bytes())
-
-
 def _unknown(claim_id: str) -> str:
     return f"no claim is called {claim_id!r}.{did_you_mean(claim_id, claims())}"
 
@@ -35,14 +27,13 @@ def _unknown(claim_id: str) -> str:
 def _status(row: Row) -> str:
     """What stands under a claim: its verdict, evidence and links, and those of its parts."""
     main, *others = row["parts"]
-    links = [f"{{check}}`See the check. <{row['id']}>`"]
-    if main["proof"] and main["verdict"] == row["verdict"]:
-        links.append(f"{{ref}}`Read the proof. <{main['proof']}>`")
-    if row["erratum"]:
-        links.append(f"{{ref}}`Read the erratum. <{row['erratum']}>`")
+    proof = main["proof"] if main["verdict"] == row["verdict"] else None
+    links = generated.link("See the check.", row["id"], "check")
+    links += generated.link("Read the proof.", proof, "proof")
+    links += generated.link("Read the erratum.", row["erratum"])
     if all(p["verdict"] == main["verdict"] and p["proof"] in (None, main["proof"]) for p in others):
-        return " ".join([badge(row["verdict"]), evidence(row), *links])
-    head = " ".join([badge(row["verdict"]), evidence(row, " for the main part"), *links])
+        return f"{badge(row['verdict'])} {evidence(row)} {links}"
+    head = f"{badge(row['verdict'])} {evidence(row, ' for the main part')} {links}"
     parts = "\n".join(map(_part_status, row["parts"]))
     return f"{head}\n\n:::{{dropdown}} Part by part\n{parts}\n:::"
 
@@ -50,7 +41,7 @@ def _status(row: Row) -> str:
 def _part_status(part: Row) -> str:
     line = f"- {badge(part['verdict'])} {literal(part['statement'])}"
     if part["proof"]:
-        return f"{line} *({part['evidence']}: {{ref}}`the proof <{part['proof']}>`)*"
+        return f"{line} *({part['evidence']}: {{proof}}`the proof <{part['proof']}>`)*"
     return f"{line} *({part['evidence']})*" if part["evidence"] else line
 
 
@@ -58,7 +49,7 @@ class _AboutClaim(SphinxDirective):
     def row(self) -> Any:
         if self.arguments[0] not in claims():
             raise self.error(_unknown(self.arguments[0]))
-        return _ledger(Path(self.env.srcdir))[self.arguments[0]]
+        return self.config.ledger[self.arguments[0]]
 
 
 class ClaimBlock(_AboutClaim):
@@ -75,11 +66,9 @@ class ClaimBlock(_AboutClaim):
         block += self.parse_content_to_nodes() or self.parse_text_to_nodes(
             literal(row["statement"])
         )
-        status = self.parse_text_to_nodes(_status(row))
-        for link in (link for node in status for link in node.findall(pending_xref)):
-            if link["reftarget"] in [part["proof"] for part in row["parts"]]:
-                link.attributes.update(refdomain="", reftype="proof")
-        block += nodes.container("", *status, classes=["claim-status"])
+        block += nodes.container(
+            "", *self.parse_text_to_nodes(_status(row)), classes=["claim-status"]
+        )
 
         label, homes = anchor("claim", row["id"]), self.env.domaindata["std"]["anonlabels"]
         if label in homes or label in self.state.document.nameids:

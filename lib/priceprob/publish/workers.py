@@ -3,14 +3,12 @@
 import os
 import signal
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from multiprocessing import active_children, get_context
+from concurrent.futures import Future
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
-import psutil
-from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
 
 ALIKE = {"PYTHONHASHSEED": "0", "MPLBACKEND": "module://matplotlib_inline.backend_inline"} | {
     f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -19,26 +17,18 @@ ALIKE = {"PYTHONHASHSEED": "0", "MPLBACKEND": "module://matplotlib_inline.backen
 
 
 @contextmanager
-def running(jobs: Mapping[str, Callable[[], Any]]) -> Iterator[dict[Future[Any], str]]:
-    """Start the jobs in order, and give the name of each by its future."""
+def running(jobs: Mapping[str, Callable[[], Any]], **env: str) -> Iterator[dict[Future, str]]:
+    """Start the jobs in order, with `env` in their environment. Give each one's name by future."""
     # A kernel's sockets go 22 bytes below this folder, and the path of a socket has at most 103.
     too_long = os.name == "posix" and len(os.fsencode(gettempdir())) > 80
-    with (
-        TemporaryDirectory(prefix="", dir="/tmp" if too_long else None) as scratch,
-        ProcessPoolExecutor(cpu_count(), get_context("spawn"), _keep_files_in, (scratch,)) as pool,
-    ):
+    with TemporaryDirectory(prefix="", dir="/tmp" if too_long else None) as scratch:
+        pool = ProcessPoolExecutor(env=ALIKE | env | {"TMPDIR": scratch})
         try:
             with _interrupts_held():
                 futures = {pool.submit(job): name for name, job in jobs.items()}
             yield futures
-        except BaseException:
-            for worker in active_children():
-                _kill_family(worker.pid)
-            raise
-
-
-def _keep_files_in(scratch: str) -> None:
-    os.environ["TMPDIR"] = scratch
+        finally:
+            pool.shutdown(kill_workers=True)  # and every process that they have started
 
 
 @contextmanager
@@ -52,13 +42,3 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _kill_family(pid: int | None) -> None:
-    """Kill a process and its descendants. It is paused first, so that it starts no more."""
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(pid)
-        process.suspend()
-        for child in process.children():
-            _kill_family(child.pid)
-        process.kill()
