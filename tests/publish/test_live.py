@@ -261,7 +261,10 @@ def test_pages_that_cannot_run_say_how_to_get_ones_that_do(page):
 def test_the_notebook_and_the_wheel_download_from_a_server_and_from_a_file(page, address):
     page.goto(address)
     page.get_by_text("How to run it").click()
-    for text, name in (("Download as a notebook", "bet.ipynb"), ("the library’s install file", WHEEL)):
+    for text, name in (
+        ("Download as a notebook", "bet.ipynb"),
+        ("the library’s install file", WHEEL),
+    ):
         with page.expect_download() as saved:
             page.get_by_role("link", name=text).click()
         assert saved.value.suggested_filename == name

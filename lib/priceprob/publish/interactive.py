@@ -60,7 +60,7 @@ def _links(notebook: str, wheel: str) -> str:
     return (
         f'<div class="notebook"><a download href="{notebook}">Download as a notebook</a>'
         "<details><summary>How to run it</summary>"
-        f'<p>Save the notebook and <a download href="{wheel}">the library’s install file</a> in one '
-        f"folder. There, with Python 3.15 or later:</p><pre>{download.commands(notebook)}</pre>"
+        f'<p>Save the notebook and <a download href="{wheel}">the library’s install file</a> in '
+        f"one folder. There, with Python 3.15 or later:</p><pre>{download.commands(notebook)}</pre>"
         "</details></div>"
     )
