@@ -12,5 +12,5 @@ A column is read as `labels.Tokens`, whose spellings are then merged into symbol
 FASTA go straight from the first stage to `sequences/text.py`, which cuts them into Tokens.
 
 Where two readings would give different answers, a stage stops and offers the options for each,
-which `advice.py` tries first. A note in `File.notes` is for what cannot change the answer.
+which `advice.py` tries first. Where one reading is plain, it takes it and says so in `File.notes`.
 """

@@ -176,7 +176,7 @@ def _spellings(
     for label, _ in tokens.seen.most_common():
         key = fold(label, keep_case)
         is_gap = key.lower() in MISSING if tokens.missing is None else label in tokens.missing
-        if key in known or key.removesuffix(".000") in known:  # which then marks no thousands
+        if key in known or key.removesuffix(".000") in known:  # 1.000 is 1, if 1 is known
             spellings[key if key in known else key.removesuffix(".000")].append(label)
         elif is_gap or key in absent:
             gaps.append(label)

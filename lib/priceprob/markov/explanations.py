@@ -75,7 +75,7 @@ class Explanation:
 
     @property
     def causes(self) -> tuple[str, ...]:
-        """The kinds of effect besides memory and lags, the largest first; or the `kind` alone."""
+        """The kinds of effect besides memory and lags, largest first; else "steady" or "tree"."""
         return self._ranked(self._kinds)
 
     @property
@@ -263,8 +263,8 @@ def change_points(sequence: Any, order: int | None = None) -> list[int]:
     By default the order is `explain`'s `chain_order`, as far as it has at most 32 contexts.
     Positions count the gaps too, and one between each two sequences, which is never a change. A
     change that the sequences share is placed in the first that has it. A change must pay ln 200
-    nats of evidence, and two that are closer than 1/200 of the data may be found as one. A gradual
-    drift comes out as a staircase.
+    nats of evidence, or ln(200·n) if n sequences are searched one by one. Two closer than 1/200
+    of the data may be found as one. A gradual drift comes out as a staircase.
 
     >>> import priceprob as pp
     >>> pp.change_points("aaba" * 50 + "bbab" * 25, order=0)

@@ -116,7 +116,7 @@ def refuse_state_rows(table: Table, data: set[int], options: Columns) -> None:
     """Stop if a forecast has several rows, told apart by a column that lists the outcomes."""
     outcomes = {fold(cell) for i in table.find_each(options.outcome) for cell in table.sample(i)}
     outcomes -= {*MISSING, *map(fold, options.missing)}
-    if not outcomes or (outcomes <= {"0", "1"} and not options.states):  # as horizons may be
+    if not outcomes or (outcomes <= {"0", "1"} and not options.states):  # many columns hold 0 and 1
         return
     asking = table.find_each(*options.question, options.forecaster)
     answers = distinct(table.hashes(asking))
@@ -153,7 +153,7 @@ def refuse_long(by_row: Events) -> None:
 def _is_survey(asked: Ints, who: Ints, pairs: int) -> bool:
     """Whether the codes `asked` and `who`, in this many distinct `pairs`, look like a survey.
 
-    If no pair repeats, most pairs must occur, or else chance would have repeated several.
+    With no pair twice, they do if 60% of all pairs occur, or if chance would have repeated five.
     """
     rows, questions = len(asked), asked.max() + 1
     if pairs < rows:  # each may answer several times, as for several horizons

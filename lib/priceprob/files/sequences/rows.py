@@ -64,7 +64,7 @@ def _one_to_a_row(table: Table, tokens: Tokens, layout: Layout) -> Sequences:
 
 
 def _sequence_columns(table: Table, layout: Layout) -> list[int]:
-    """The range that was asked for; or else all the columns, from any that was named.
+    """The columns to read: the range in `layout.column`, or else all from that column onwards.
 
     Ids at the start are left out. If any other column may be no part of the sequences, stop.
     """
@@ -118,7 +118,7 @@ def _odd_columns(table: Table, columns: list[int]) -> dict[int, bool]:
         if are_numbered:
             return False if has_digit(table.names[i]) else None
         is_symbol = len(set(cells[i])) == 1 or 2 * cells[i].count("") > len(cells[i])
-        return False if is_symbol and table.header is None else verdict  # "start", or a long row
+        return False if is_symbol and table.header is None else verdict  # constant, or mostly empty
 
     verdicts = {i: holds_ids(i) for i in columns}
     odd = {i for i in columns if verdicts[i]}

@@ -68,7 +68,7 @@ def _is_table(file: File, text: str, layout: Layout) -> bool:
 
 
 def _without_comments(text: str, keep_lines: bool) -> tuple[str, list[str]]:
-    """`text` without its comments, and the comments. Lines whose words recur are kept as data."""
+    """`text` less its comments, and those. If half their words recur in it, none is taken out."""
     if not any(mark in text for mark in ("#", "%", "//")):
         return text, []
     comments = [comment.strip() for comment in _COMMENT.findall(text)]
@@ -106,7 +106,7 @@ def _fasta(file: File, text: str, layout: Layout) -> Sequences:
     titles = re.findall(r"(?m)^[ \t]*>[ \t]*(\S*)", text)
     check_length(
         file, sum(map(text.count, "ACGT")) - 100 * len(titles)
-    )  # at the least; refuse early
+    )  # a lower bound on the length, so as to refuse early
     bare = re.sub(r"(?m)^[ \t]*(?:(>)|[;#]).*", r"\1", text)
     if odd := re.search(r"[^A-Za-z\s*.-](?<!^>)", bare, re.MULTILINE):
         line = bare.count("\n", 0, odd.start()) + 1

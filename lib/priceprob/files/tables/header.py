@@ -146,7 +146,7 @@ def _refuse_second_header(table: Table) -> None:
         raise table.error(cause, index=0)
     again, heading = np.ones(len(table.rows), bool), table.row(table.header or 0)
     for column in [i for i, name in enumerate(table.names) if name][:3]:
-        if again.any():  # a whole cell, but for the mark with which a pasted file may begin
+        if again.any():  # match the whole cell, which may begin with a byte-order mark
             name = re.escape(heading[column])
             again &= table.matches(column, rf"{name}(?<![^\0\ufeff]{name})(?![^\0])")
     table.refuse(again, None, "the header comes again. Delete this row.")

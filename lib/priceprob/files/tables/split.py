@@ -55,7 +55,7 @@ def _separator(text: str, names: Sequence[str], ragged: bool) -> str:
     wanted = set(map(fold, names))
 
     def fit(separator: str) -> tuple[bool, int, int]:
-        """A separator's rank: whether it splits a row, the names it finds, and the even rows."""
+        """Whether it splits any row, how many `names` it finds, and how many rows share a width."""
         rows = _top(text[: 1 << 20], separator)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         found = max(len(wanted.intersection(map(fold, row))) for row in rows)

@@ -130,7 +130,7 @@ def _too_large(sheet: bytes, lengths: dict[bytes, int]) -> str | None:
 
 
 def _cells_repeated(content: bytes) -> int:
-    """How many more cells the sheets of an OpenDocument file load than it spells out."""
+    """How many cells an OpenDocument file would load, less 20 for each value written in it."""
     extra = 0
     for sheet in re.split(rb"<table:table[ >]", content)[1:]:
         row = column = height = width = 0

@@ -85,7 +85,7 @@ def _times_in(table: Table, column: int, named: bool) -> TimeColumn | None:
     if not _orders(sample):
         return None
     spread = table.cells(column, slice(None, None, len(table.rows) // 100 + 1))
-    orders = _orders(sample + spread) or _orders(sample)  # a day past the 12th saves a reading
+    orders = _orders(sample + spread) or _orders(sample)  # a day over 12 rules out an order
     dated, has_days = any(map(dates.is_date, sample)), any(map(dates.has_day, sample))
     read = (dates.of_column(table.column(column), order) for order in orders)
     readings = [TimeColumn(column, moments, dated, dated, has_days) for moments in read]

@@ -20,7 +20,7 @@ MOST_SEQUENCES = 200
 class Change(NamedTuple):
     """A stretch begins at `position` in the data's codes, and the cut gains `nats` of evidence.
 
-    `before` and `after` are the `Profile`'s shares in the stretches on each side.
+    `time` is in usual steps. `before` and `after` are the `Profile`'s shares on each side.
     """
 
     position: int

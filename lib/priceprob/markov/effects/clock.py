@@ -61,7 +61,7 @@ def _usual_step(times: Floats, data: Symbols) -> float:
 
 
 def _aligned(times: Any, data: Symbols) -> Any:
-    """Floats or dates, one for each of `data.codes`, with no time between two sequences."""
+    """Floats or dates, one for each of `data.codes`; NaN or NaT at the gap between sequences."""
     rows, lengths = np.asarray(times) if hasattr(times, "shape") else times, list(data.lengths)
     if len(lengths) > 1 and [np.size(row) for row in rows[: len(lengths) + 1]] == lengths:
         rows = np.concatenate(list(rows))

@@ -22,7 +22,7 @@ def compare(search: Search, classes: Sequence[Hashable]) -> float:
     """ln of the Bayes factor for adding each sequence's class to the best sum of terms.
 
     Both sides may retune their terms for each sequence, so that unlike people do not pass for
-    unlike classes. With under two sequences a class the two are the same, and groups are dropped.
+    unlike classes. If classes average under two sequences each, the "groups" terms are left out.
     """
     line, codes = search.line, encode(classes).codes
     model = search.best(*[m for m in search.tried if not types_of(m)] or [Model()])

@@ -17,7 +17,7 @@ class Profile(NamedTuple):
     """A row for each cell that has symbols: a stretch, sequence, position, phase or given label.
 
     A cell has its number, and the position of its `first` symbol. `shares` has a column for each
-    of `labels`, and a last for the symbols that repeat the one before, or NaN if none has one.
+    of `labels`, and a last for repeats of the symbol before: NaN if no symbol has one before it.
     """
 
     labels: list[int]
@@ -27,7 +27,7 @@ class Profile(NamedTuple):
 
 
 def profile_of(line: Timeline, term: Term) -> Profile:
-    """The cells are those of `term`. A drift in one sequence, or in all, has equal stretches."""
+    """A cell for each key of `term`; but for a drift, equal stretches, unless it is by sequence."""
     keys = term.keys(line)[:-1]
     if term.kind == "drift" and (term.form != "own drift" or not keys.any()):
         keys = np.argsort(line.by_time) * min(MOST_STRETCHES, isqrt(len(line))) // len(line)

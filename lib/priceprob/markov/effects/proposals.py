@@ -25,7 +25,7 @@ MOST_SPLIT = 32
 
 
 def propose(line: Timeline, model: Model, cuts: list[Term]) -> list[Term]:
-    """The best new term of each form and lag, from `cuts` and others, the most promising first."""
+    """The best new term of each form and lag, best first. `cuts` are "changes" terms to try too."""
     p = np.ascontiguousarray(learn_logit(line, model, keep=True).forecasts[:-1].T)
     residuals = (line.x == np.arange(line.m)[:, None]) - p
     curves = p * (1 - p) * line.m / (line.m - 1)

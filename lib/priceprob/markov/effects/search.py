@@ -22,7 +22,7 @@ HOPEFUL = 3
 CLOSE = 4
 """An order is in the running while its best model is within this many nats of the leader."""
 SAMPLE = 2**18
-"""The terms are chosen on a sample of about this many symbols × labels, with 8 labels at most."""
+"""The terms are chosen on a sample of about SAMPLE / min(labels, 8) symbols."""
 WORK = 10**8
 """The models that are then tried on the whole data have about this many symbols × labels in all."""
 FEWEST_SEQUENCES = 16
@@ -71,7 +71,7 @@ class Search:
         return self.score(self.best(*self.tried)).log_joint - self.score(model).log_joint
 
     def climb(self, model: Model, cuts: list[Term], highest: float = inf) -> Model:
-        """`model` after moves to lags up to `highest`, until none helps enough to take the lead."""
+        """Improve `model`, adding terms of lag ≤ `highest`, till it stalls or trails hopelessly."""
         hopeful = [term for term in propose(self.line, model, cuts) if term.lag <= highest]
         better = self.best(model, *(model | {term} for term in hopeful[:HOPEFUL]))
         if better == model:
@@ -115,8 +115,8 @@ class Search:
 def search(line: Timeline, max_order: float, steady_order: int) -> Search:
     """Try the promising models: first the causes alone, and then with memory.
 
-    Long data are searched on a sample. If that finds only memory, as long as the `steady_order`
-    of the whole, it is left to Radner's chains and the trees, which are quicker.
+    Long data are searched on a sample. If that finds only memory, of `steady_order` or more, the
+    result has no model tried: Radner's chains and the trees cover that case, and are quicker.
     """
     full = Search(line, max_order)
     if len(line) < 2 or line.m < 2:

@@ -46,8 +46,8 @@ FORMS = {
 class Term(NamedTuple):
     """A table of logits, of one of the `FORMS`, that looks `lag` symbols back.
 
-    A cause with a lag has its rows once for each context, and so changes how the context acts.
-    `cost` is −ln of the prior of a `setting` that its form does not list.
+    A *cause* is any kind but memory and lag; its `lag` splits its rows by context. `setting` is its
+    window, period, name or the like. `cost` is −ln of that one's prior, if its form lists none.
     """
 
     form: str
