@@ -138,3 +138,23 @@ def test_an_outcome_dated_today_is_not_known_this_morning(save):
     learns = events.known[:2] < events.times[:, None]
     assert learns.tolist() == [[False, False], [False, False], [True, True]]
     assert read(path, "p", lag=1).times is None
+
+
+@pytest.mark.parametrize("days", [(1, 28), (15, 1), (1, 13)])
+@pytest.mark.parametrize("spelling", ["{m}/{d}/2020", "{d}/{m}/2020"])
+def test_one_column_of_dates_settles_the_order_of_day_and_month_in_another(save, spelling, days):
+    def events(spelling):
+        dates = (
+            (spelling.format(m=m, d=days[0]), spelling.format(m=m + 1, d=days[1]))
+            for m in range(1, 7)
+        )
+        text = "made,came,y,p\n" + "".join(f"{made},{came},1,.5\n" for made, came in dates)
+        found = read(save(text), "p", time="made", known="came")
+        return found.times.tolist(), found.known.tolist()
+
+    assert events(spelling) == events("2020-{m:02}-{d:02}")
+
+
+def test_rounded_forecasts_may_have_a_row_for_each_state(save):
+    path = save("q,s,p,y\n1,a,.33,a\n1,b,.33,a\n1,c,.33,a\n")
+    assert read(path, "p", question=["q"], state="s").forecasts[0, 0] == pytest.approx([1 / 3] * 3)

@@ -345,3 +345,23 @@ def test_rare_symbols_are_never_left_out_as_ids(save, seed):
     rows = [draws.choices(pages, weights, k=draws.randint(2, 9)) for _ in range(40)]
     path = save("\n".join(",".join([f"user{i}", *row]) for i, row in enumerate(rows)))
     assert read(path, rows=True) == " | ".join(map(" ".join, rows))
+
+
+def test_monthly_dates_with_the_month_first_are_months(save):
+    rows = (f"{m}/1/{y},{'ab'[m % 3 % 2]}" for y in (2019, 2020, 2021) for m in range(1, 13))
+    found = read_sequences(load(save("\n".join(["date,x", *rows]))), Layout("x"))
+    assert str(found.times[1]).startswith("2019-02-01") and not found.notes
+
+
+def test_a_condition_keeps_the_case_when_labels_do(save):
+    path = save("id,x\na,u\na,v\nA,v\n")
+    assert read(path, **X, where=["id=a"]) == "u v v"
+    assert read(path, **X, where=["id=a"], keep_case=True) == "u v"
+
+
+@pytest.mark.parametrize("space", ["  ", "\t", "\u2003", "\u200b"])
+def test_a_cell_of_any_white_space_is_empty(save, space):
+    path = save(f'c,x\nu,"{space}"\nu,aab\nv,bbb\nv,bba\n')
+    assert read_sequences(load(path), Layout("x", unit="char", by="c")).by == ["u", "v", "v"]
+    with pytest.raises(InputError, match="group is empty"):
+        read(save(f'id,x\na,u\na,v\n"{space}",u\nb,v\nb,u\n'), **X, group=["id"])

@@ -26,7 +26,11 @@ def add_sequence_arguments(parser: argparse.ArgumentParser) -> None:
     add("--unit", choices=["char", "word", "line"], help="what a symbol is, in text")
     add("--alphabet", metavar="A,B,...", help="every label, seen or not; any other is an error")
     add("--keep-case", action="store_true", help="labels that differ in case are different")
-    add("--blank", choices=["gap", "skip", "label"], help="what an empty line or cell means")
+    add(
+        "--blank",
+        choices=["gap", "skip", "label"],
+        help="what an empty line in a single column means; label covers empty cells too",
+    )
     add("--header", action=EITHER, help="whether there is a header row")
     _add_table_arguments(parser)
 

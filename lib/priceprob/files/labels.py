@@ -28,7 +28,7 @@ TOO_MANY_LABELS = (
     f"the different labels are over the limit of {MAX_LABELS:,}. If they are continuous "
     "measurements, put them into a few classes first."
 )
-BLANK = " \t\n\xa0\u202f\u200b\ufeff\u3000"
+BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff"
 MISSING = ("", "na", "n/a", "#n/a", "nan", "<na>", "null")
 """What stands for a missing value in a table, in any letter case."""
 _PLAIN = {ord(c) + 0xFEE0: c for c in ascii_letters + digits} | {0xFEFF: "", 0x200B: ""}

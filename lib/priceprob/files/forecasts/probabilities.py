@@ -120,7 +120,7 @@ def summing_to_one(table: Table, name: str, own: list[int], values: Floats, odds
         cause = "and the rest of its row are not decimal odds: their inverses sum to under a half."
         table.refuse_cell(totals < 0.5, own[0], cause)
         return values / totals[:, None]
-    wrong = np.abs(totals - 1) > min(ROUNDING * len(own), 0.05) + TOLERANCE
+    wrong = np.abs(totals - 1) > min(ROUNDING * values.shape[1], 0.05) + TOLERANCE
     cause = f"the probabilities of {quoted(name)} sum to {totals[wrong.argmax()]:.6g}"
     table.refuse(wrong, own[0], f"{cause}, further from 1 than rounding explains. Correct them.")
     if rounded := int(np.count_nonzero(np.abs(totals - 1) > TOLERANCE)):

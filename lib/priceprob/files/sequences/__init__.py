@@ -39,10 +39,10 @@ def _read(file: File, layout: Layout) -> Sequences:
     if by_rows or is_range:
         table = trim(table, names, ragged=True)
         table = find_header(table, names, layout.header, column=None)
-        return along_rows(select(table, [], layout.where), layout)
+        return along_rows(select(table, [], layout.where, layout.keep_case), layout)
     table = trim(table, names)
     column = choose_column(table, layout)
     table = find_header(table, names, layout.header, column)
-    table = select(table, [column, *map(table.find, names)], layout.where)
+    table = select(table, [column, *map(table.find, names)], layout.where, layout.keep_case)
     read = in_cells if layout.unit in ("char", "word") else down_column
     return read(table, column, layout)

@@ -11,11 +11,12 @@ from priceprob.files.options import parse_condition
 from priceprob.files.tables.table import Table
 from priceprob.files.tables.workbook import refuse_uncalculated
 from priceprob.files.wording import counted, listed, quoted
-from priceprob.markov import GAP
 from priceprob.validate import Ints
 
 
-def select(table: Table, needed: Collection[int], where: Sequence[str]) -> Table:
+def select(
+    table: Table, needed: Collection[int], where: Sequence[str], keep_case: bool = False
+) -> Table:
     """The rows that meet the conditions `where`. Each row must reach the `needed` columns."""
     notes, start = table.file.notes, table.rows[0] if table.header is None else table.header
     if above := ["".join(table.row(row)).strip() for row in range(start) if table.widths[row]]:
@@ -24,7 +25,7 @@ def select(table: Table, needed: Collection[int], where: Sequence[str]) -> Table
     empty = np.count_nonzero(table.widths[table.rows[0] : table.rows[-1]] == 0)
     if empty and len(table.used) > 1:
         notes.append(f"Skipped {counted(int(empty), 'empty row')}.")
-    table = _matching(table, where) if where else table
+    table = _matching(table, where, keep_case) if where else table
     refuse_uncalculated(table, needed)
     return table
 
@@ -41,20 +42,20 @@ def _refuse_slipped_cells(table: Table, last_needed: int) -> None:
     table.refuse(has_later & ~reaches, None, f"{cause} Keep the {separator} of each empty cell.")
 
 
-def _matching(table: Table, where: Sequence[str]) -> Table:
+def _matching(table: Table, where: Sequence[str], keep_case: bool) -> Table:
     """The rows that meet the conditions. A column may equal any one of the values given for it."""
     values: dict[tuple[int, bool], set[str]] = defaultdict(set)
     for name, equal, value in map(parse_condition, where):
-        values[table.find(name), equal].add(fold(value))
+        values[table.find(name), equal].add(fold(value, keep_case))
     kept = np.ones(len(table.rows), bool)
     for (column, equal), wanted in values.items():
         refuse_uncalculated(table, [column])
         cells = table.tokens(column)
-        if unseen := sorted(wanted - set(map(fold, cells.seen))):
+        if unseen := sorted(wanted - {fold(label, keep_case) for label in cells.seen}):
             raise cells.error(
                 f"no cell is {quoted(unseen[0])}. It has {listed([*cells.seen], 12)}."
             )
-        kept &= np.array([fold(label) in wanted for label in cells.labels])[cells.codes] == equal
+        kept &= np.array([fold(x, keep_case) in wanted for x in cells.labels])[cells.codes] == equal
     if not kept.any():
         raise table.error(f"no row meets all of {listed(where)}.")
     table.file.notes.append(f"Kept {kept.sum():,} of {len(kept):,} rows, where {listed(where)}.")
@@ -68,8 +69,10 @@ def groups_in(table: Table, names: Sequence[str], what: str, keep_case: bool = F
     """
     groups = Tokens(table.file, [""], np.zeros(len(table.rows), np.int8))
     for i, column in enumerate(map(table.find, names)):
-        own = merge_spellings(replace(table.tokens(column), missing={"", " "}), keep_case=keep_case)
-        table.refuse(own.codes == GAP, column, f"the {what} is empty. Fill it in on every row.")
+        cells = replace(table.tokens(column), missing=())
+        empty = ~cells.matching(fold)
+        table.refuse(empty, column, f"the {what} is empty. Fill it in on every row.")
+        own = merge_spellings(cells, keep_case=keep_case)
         if i > 0:
             _, firsts, codes, _ = np.unique_all(paired(groups.codes, own.codes))
             both = zip(groups.spelt(firsts), own.spelt(firsts), strict=True)

@@ -86,6 +86,9 @@ def _times_in(table: Table, column: int, named: bool) -> TimeColumn | None:
         return None
     spread = table.cells(column, slice(None, None, len(table.rows) // 100 + 1))
     orders = _orders(sample + spread) or _orders(sample)  # a day over 12 rules out an order
+    if len(orders) > 1:  # and so does one in another column
+        beside = [cell for row in table.top for cell in row if dates.THREE_NUMBERS.match(cell)]
+        orders = [order for order in _orders(sample + beside) if order in orders] or orders
     dated, has_days = any(map(dates.is_date, sample)), any(map(dates.has_day, sample))
     read = (dates.of_column(table.column(column), order) for order in orders)
     readings = [TimeColumn(column, moments, dated, dated, has_days) for moments in read]
@@ -93,10 +96,15 @@ def _times_in(table: Table, column: int, named: bool) -> TimeColumn | None:
 
 
 def _likeliest(readings: list[TimeColumn], table: Table) -> TimeColumn:
-    """Of one column's `readings`, that which reads the most rows, and is most nearly in order."""
+    """The reading that reads the most rows, is most nearly in order, and leaps least far."""
     unread = [np.isnan(one.of(table)).sum() for one in readings]
     readings = [one for one, n in zip(readings, unread, strict=True) if n == min(unread)]
-    best, *rivals = sorted(readings, key=lambda one: (min(one.turns(table)), one.turns(table)[1]))
+
+    def faults(one: TimeColumn) -> tuple[int, int, float]:
+        rises, falls = one.turns(table)
+        return min(rises, falls), falls, np.nanmax(np.diff(one.of(table)), initial=0)
+
+    best, *rivals = sorted(readings, key=faults)
     return replace(best, rival=rivals[0].moments) if rivals else best
 
 

@@ -31,7 +31,7 @@ _TIME_OF_DAY = re.compile(
 _ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4}
 _ZONES |= {"BST": 1, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11}
 """Hours ahead of UTC. Any other name counts as UTC."""
-_THREE_NUMBERS = re.compile(r"(?:[^\W\d]+\W+)?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)")
+THREE_NUMBERS = re.compile(r"(?:[^\W\d]+\W+)?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)")
 _YEAR_AND_PART = regex.compile(
     r"(?i)(?P<year>\d{4})\W?(?P<unit>[QWMHS])(?P<part>\d\d?)"
     r"|(?P<unit>[QWH])(?:eek )?(?P<part>\d\d?)\W+(?P<year>\d{4})"
@@ -148,7 +148,7 @@ def _day(text: str, order: str) -> float:
     if found := _COUNTED.fullmatch(text):
         return int(found[1]) * DAY
     with suppress(ValueError, OverflowError):
-        if found := _THREE_NUMBERS.fullmatch(text):
+        if found := THREE_NUMBERS.fullmatch(text):
             part = dict(zip(order, map(int, found.groups()), strict=True))
             return _midnight(part["y"], part["m"], part["d"])
         if (found := _MONTH_AND_NUMBER.fullmatch(text)) and order != "mdy":
