@@ -245,6 +245,16 @@ def test_the_transitions_are_a_typical_sequences():
     assert found.steady.transitions(1).mean[1, 1] > 0.65
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_shorter_contexts_are_fitted_afresh(seed):
+    found = pp.explain(tosses(1.5 * WEEKEND - 0.5, [1.2, -0.6], seed))
+    assert found.chain_order == 2
+    for k in 0, 1, 3:
+        rows = found.transitions(k)
+        counted = (rows.counts + 0.5) / (rows.counts + 0.5).sum(axis=1, keepdims=True)
+        assert rows.mean == approx(counted, abs=0.035 if k < 2 else 0.2)
+
+
 def test_a_chain_with_a_break_forecasts_from_the_new_regime():
     old, new = pp.MarkovChain([[0.9, 0.1], [0.4, 0.6]]), pp.MarkovChain([[0.3, 0.7], [0.1, 0.9]])
     x = np.concatenate([old.simulate(1300, 1), new.simulate(1700, 2), [0]])
@@ -322,6 +332,11 @@ def test_a_gap_may_have_a_time_or_none_and_a_sequence_may_be_empty():
     assert pp.explain([x, []], times=[np.where(np.isnan(x), np.nan, t[:1993]), []]).order == 0
 
 
+def test_an_empty_sequence_may_stand_among_dated_ones():
+    x, days = tosses(3 * WEEKEND[:700] - 1)[0], np.datetime64("2020-01-01") + t[:700]
+    assert pp.explain([x, [], x[:350]], times=[days, [], days[:350]]).effects[0].unit == "day"
+
+
 def test_a_cycle_follows_the_rows_of_an_irregular_log():
     times = np.random.default_rng(1).exponential(size=T).cumsum()
     found = pp.explain(tosses(3 * WEEKEND - 1)[0], times=times)
@@ -348,6 +363,7 @@ def test_a_given_column_takes_the_credit_from_memory():
         ({"times": [["a", "b", "c"], ["d", "e"]]}, "numbers or dates"),
         ({"given": [1, 2]}, "must map"),
         ({"given": {"side": "lrlrl"}}, "shaped like"),
+        ({"given": {"side": [[-1, 0, 2], [1, 1]]}}, r"given\['side'\]: -1 .* pp.markov.encode"),
         ({"max_order": -1}, "max_order"),
     ],
 )

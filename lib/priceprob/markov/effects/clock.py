@@ -64,7 +64,7 @@ def _aligned(times: Any, data: Symbols) -> Any:
     """Floats or dates, one for each of `data.codes`; NaN or NaT at the gap between sequences."""
     rows, lengths = np.asarray(times) if hasattr(times, "shape") else times, list(data.lengths)
     if len(lengths) > 1 and [np.size(row) for row in rows[: len(lengths) + 1]] == lengths:
-        rows = np.concatenate(list(rows))
+        rows = np.concatenate([row for row in rows if np.size(row)])
         rows = np.insert(rows, np.cumsum(lengths[:-1]), rows[0])
     values = _numbers_or_dates(np.ravel(rows))
     if len(values) != len(data.codes):

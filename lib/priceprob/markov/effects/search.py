@@ -149,6 +149,8 @@ def neighbours(model: Model, own: Iterable[Term]) -> Iterator[Model]:
         others += [term._replace(setting=s) for s in _beside(list(form.settings), term.setting)]
         if term.depth > (0 if term.is_cause else 1):
             others.append(term._replace(lag=term.lag - 1))
+        if term.identity == ("memory", 1, None):  # its diagonal alone
+            others.append(term._replace(form="repeat"))
         if term.form == "own drift":  # the same table, held still
             others.append(Term("groups", term.lag, variance=term.variance))
         yield model - {term}

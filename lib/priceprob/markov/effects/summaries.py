@@ -71,11 +71,12 @@ def effect_of(term: Term, model: Model, search: Search) -> Effect:
 def transitions_of(search: Search, model: Model, rows: Transitions, level: float) -> Transitions:
     """`rows`, with the chances and intervals of `model`, fitted to contexts as long as theirs."""
     line, k = search.line, len(rows.contexts[0])
-    kept = (t._replace(lag=k) if t.depth > k else t for t in model if t.depth <= k or t.is_cause)
-    refitted = Model([*kept, *([Term("memory", k)] if k else [])])
-    fit, rare = search.learn(
-        refitted if k != depth_of(model) and is_feasible(line, refitted) else model
-    )
+    terms = [Term("memory", k)] if k else []
+    terms += [term._replace(lag=k) for term in sorted(model) if term.depth > k and term.is_cause]
+    terms += [term for term in model if term.depth <= k]
+    refitted = Model({term.identity: term for term in terms}.values())
+    is_other = k != depth_of(model) and is_feasible(line, refitted)
+    fit, rare = search.learn(refitted if is_other else model)
     place = {label: code for code, label in enumerate(line.data.alphabet)}
     pasts = np.array([[*map(place.__getitem__, h[::-1]), -1] for h in rows.contexts])
     chances, variance = fit.typical(line.classes[pasts])

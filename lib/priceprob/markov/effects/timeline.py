@@ -74,17 +74,24 @@ def timeline(data: Symbols, kept: Mask, times: Any, given: Mapping[str, Any]) ->
     """The steps of the sequences that are `kept`, with the `times` and `given` of `explain`."""
     if not isinstance(given, Mapping):
         raise InputError("given must map each name to its labels, such as {'server': [...]}")
-    coded = {name: encode(labels) for name, labels in given.items()}
-    for name, column in coded.items():
-        if not np.array_equal(column.lengths, data.lengths):
-            raise InputError(f"given[{name!r}] must be shaped like sequence")
+    given = {name: _given_codes(name, labels, data) for name, labels in given.items()}
     clock = None if times is None or not data.size else read_clock(times, data)
-    given = {name: column.codes for name, column in coded.items()}
     columns = [data.codes, *given.values(), *([clock.ticks] if clock else [])]
     spans = map(np.arange, data.starts[kept], (data.starts + data.lengths)[kept], strict=True)
     index = np.concatenate(shuffled(list(spans), columns), dtype=np.int32)
     index = np.append(index[data.codes[index] >= 0], np.int32(len(data.codes)))
     return Timeline(data, clock, given, index)
+
+
+def _given_codes(name: str, labels: Any, data: Symbols) -> Ints:
+    try:
+        column = encode(labels)
+    except InputError as error:
+        way = "For an alphabet, pass pp.markov.encode(labels, alphabet)"
+        raise InputError(f"given[{name!r}]: {error}. {way}") from None
+    if not np.array_equal(column.lengths, data.lengths):
+        raise InputError(f"given[{name!r}] must be shaped like sequence")
+    return column.codes
 
 
 def shuffled(spans: list[Ints], columns: list[np.ndarray]) -> list[Ints]:
