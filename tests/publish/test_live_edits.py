@@ -167,7 +167,7 @@ RIGHT = [
     ),  # no long context
     ("false-memory", {}, "Steady chains: order [1-9].* changes.* Order 0"),
     ("false-memory", {"chances": [0.3, 0.7]}, "Steady chains: order [1-9].* changes.* Order 0"),
-    ("false-memory", {"stretch": 50}, "Steady chains: order [1-9].* cycle.* Order 0"),
+    ("false-memory", {"stretch": 20}, "Steady chains: order [1-9].* cycle.* Order 0"),
 ]
 
 

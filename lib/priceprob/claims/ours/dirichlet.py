@@ -100,8 +100,8 @@ def forbidden(steps: Steps, allowance: Callable[[Number], Number] = lambda leave
 
 @DIRICHLET.part(
     "triples",
-    "Step 5: under the fair die, three dates share their context with probability m⁻²ᵏ unless all "
-    "three overlap, and the chance of any such triple can be summed once mᵏ is above T^1.9.",
+    "Step 5: under the fair die, three contexts are equal with probability m⁻²ᵏ, unless they "
+    "overlap. So once mᵏ is above T^1.9, it is unlikely that any context occurs three times.",
     evidence="exact",
     covers="order 3 on every binary path of 10 symbols; the exponents for every T",
     foil=foil("The chance of a triple can be summed once mᵏ is above T^1.4.", power=F(14, 10)),
