@@ -238,7 +238,7 @@ def dirichlet_parts(steps: Steps, constant: sp.Expr = sp.pi) -> None:
 @THM_9.part(
     "any-weights",
     "The impostors lose to the truth at rates that tend to 0, so any fixed wrong chain loses to "
-    "one. Hence no choice of the weights alone can save the theorem.",
+    "some impostor. Hence no choice of the weights alone can save the theorem.",
     proof="proof-any-weights",
     covers="code checks the impostor's rate at every order, and that every biased row loses",
     foil=foil("The rate tends to 0 if traps are left at 2^(−2ᵏ).", leave=lambda k: 2 ** -(2**k)),
