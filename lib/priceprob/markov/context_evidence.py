@@ -227,8 +227,8 @@ def evidence_by_order(data: Symbols, nodes: Nodes, max_order: int | None) -> Flo
     depth, above, _, log_z = nodes
     settled = int(depth.max(where=depth < FOREVER, initial=0)) + 1  # no context this long repeats
     top = settled if max_order is None else min(settled, max_order)
-    sums = np.zeros(top + 1)  # at first, each order's sum of `log_z` less the next order's
-    np.add.at(sums, depth.clip(max=top), log_z)
-    np.subtract.at(sums, above[1:].clip(max=top), log_z[1:])
+    # At first `sums` has each order's sum of `log_z`, less the next order's.
+    sums = np.bincount(np.minimum(depth, top, dtype=np.intp), log_z, top + 1)
+    sums -= np.bincount(np.minimum(above[1:], top, dtype=np.intp), log_z[1:], top + 1)
     sums[top] -= data.size * log(data.m)
     return np.cumsum(sums[::-1], out=sums[::-1])[::-1]
