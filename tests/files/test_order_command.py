@@ -275,6 +275,24 @@ def test_by_tells_unlike_classes_from_unlike_people(run, save, people, length, d
     assert ("They follow different chains" in words(run(*command))) == differ
 
 
+@pytest.mark.parametrize("stay", [0.15, 0.17])
+def test_by_allows_for_the_memory_of_long_sequences(run, save, stay):
+    lines = ["id,arm,x"]
+    for i, p in enumerate([0.15, stay]):
+        chain = MarkovChain([[p, 1 - p], [1 - p, p], [1 - p, p], [p, 1 - p]])
+        lines += [f"p{i},{'AB'[i]},{x}" for x in chain.simulate(120_000, i)]
+    command = "order", save("\n".join(lines)), "--column", "x", "--group", "id", "--by", "arm"
+    assert (run(*command, "--json")["by"]["log_bayes_factor"] > 0) == (stay != 0.15)
+
+
+def test_classes_with_one_label_between_them_do_not_differ(run, save):
+    path = save("arm,x\n" + "A,yes\n" * 20 + "B,yes\n" * 20)
+    assert run("order", path, "--column", "x", "--by", "arm", "--json")["by"] == {
+        "groups": ["A", "B"],
+        "log_bayes_factor": 0,
+    }
+
+
 def test_a_rare_move_is_printed_and_written(run, save, tmp_path):
     path, out = save(column(["=on"] * 3000 + ["off"] * 3000)), tmp_path / "out.csv"
     text = run("order", path, "--chain", 1, "--out", out)

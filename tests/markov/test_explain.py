@@ -16,6 +16,7 @@ from priceprob.markov import Symbols, encode
 from priceprob.markov.effects import proposals, rare_labels, search, terms, timeline
 from priceprob.markov.effects.profiles import profile_of
 from priceprob.markov.effects.search import Search
+from priceprob.markov.effects.summaries import effect_of
 from priceprob.markov.effects.terms import Model, Term
 from priceprob.markov.explanations import PRIOR
 
@@ -180,6 +181,12 @@ def test_true_chains_keep_their_order(m, k, shape):
     x = pp.MarkovChain(rng.dirichlet(np.ones(m), m**k)).simulate(T, rng)
     found = pp.explain(x.reshape(shape))
     assert found.order == k and found.kind in ("steady", "tree")
+
+
+@pytest.mark.parametrize(("n", "name"), [(1, "drift"), (15, "each sequence's own drift")])
+def test_a_drift_is_each_sequences_own_only_among_several(n, name):
+    search, term = pp.explain(list(tosses(walks(n, 200)))).search, Term("own drift", 0, 16)
+    assert str(effect_of(term, Model([term]), search)) == name
 
 
 def test_a_steady_chain_or_a_tree_that_wins_is_one_effect_of_memory():

@@ -181,8 +181,10 @@ def answer_order(
     countable = chain is not None or chain_order < best or criteria[best] is not None
     chain_order = chain_order if chain is None else chain
     factor = None
-    if by := data.by:
-        factor = compare(found.search, by) if found else compare_steady(symbols, by, max_order)
+    if data.by and found:
+        factor = compare(found.search, best, data.by)
+    elif data.by:
+        factor = compare_steady(symbols, data.by, max_order)
     return OrderAnswer(
         data=data,
         posterior=posterior,

@@ -9,7 +9,7 @@ from priceprob.markov.effects.copies import subset
 from priceprob.markov.effects.proposals import split_depth
 from priceprob.markov.effects.search import Search, neighbours
 from priceprob.markov.effects.summaries import MOST_MEASURED
-from priceprob.markov.effects.terms import Model, Term, depth_of, types_of
+from priceprob.markov.effects.terms import Model, Term, depth_of, is_feasible, types_of
 from priceprob.markov.effects.timeline import Timeline
 from priceprob.markov.orders import order_posterior
 from priceprob.markov.symbols import Symbols, encode
@@ -18,21 +18,26 @@ DIFFERENCES = (0.12, 0.6, 2.0)
 """The variances of the classes' effects, if they have any."""
 
 
-def compare(search: Search, classes: Sequence[Hashable]) -> float:
+def compare(search: Search, order: int, classes: Sequence[Hashable]) -> float:
     """ln of the Bayes factor for adding each sequence's class to the best sum of terms.
 
+    If no sum was tried, as on long steady data, that is memory of as much of this `order` as fits.
     Both sides may retune their terms for each sequence, so that unlike people do not pass for
     unlike classes. If classes average under two sequences each, the "groups" terms are left out.
     """
     line, codes = search.line, encode(classes).codes
-    model = search.best(*[m for m in search.tried if not types_of(m)] or [Model()])
+    if line.m < 2:
+        return 0.0
+    memories = (Model([Term("memory", k)]) for k in range(order, 0, -1))
+    steady = next((memory for memory in memories if is_feasible(line, memory)), Model())
+    sums = [model for model in search.tried if not types_of(model)]
+    model = search.best(*sums) if sums else steady
     if len(codes) < 2 * (codes.max() + 1):
         model = Model(term for term in model if term.form != "groups")
     name = "+".join([*line.given, ""])  # which no given column has
     given = line.given | {name: np.repeat(codes, line.data.lengths + 1)[:-1]}
-    score = Search(
-        Timeline(line.data, line.clock, given, line.sample(MOST_MEASURED // line.m).index)
-    ).score
+    index = line.sample(MOST_MEASURED // line.m).index
+    score = Search(Timeline(line.data, line.clock, given, index)).score
     alike = [model, *neighbours(model, (t for t in model if t.form in ("groups", "own drift")))]
     lags = range(split_depth(line, max(depth_of(model), 1)) + 1)
     terms = [Term("given", lag, name, variance=v) for lag in lags for v in DIFFERENCES]

@@ -47,10 +47,9 @@ class Effect:
         length = round(self.length or self.period or 0, 2)
         unit = f" {self.unit}{'' if length == 1 else 's'}" if self.unit else ""
         about = "about " if self.period and self.period % 1 else ""
+        own, span = "each sequence's own " if self.own else "", f"{about}{length:,g}{unit}"
         wording = FORMS[self.term.form if self.term else self.kind].wording
-        name = wording.format(
-            last=last, lag=self.lag, name=self.name, length=f"{about}{length:,g}{unit}"
-        )
+        name = wording.format(last=last, lag=self.lag, name=self.name, length=span, own=own)
         return f"{name}, with {last}" if self.lag and self.term and self.term.is_cause else name
 
 

@@ -37,7 +37,7 @@ FORMS = {
     "waves": Form("waves", 0.9, "the position", (1, 2, 3, 2**30)),
     "cycle": Form("cycle", 0.1, "a cycle of {length}"),
     "drift": Form("drift", 0.1, "drift", WINDOWS),
-    "own drift": Form("drift", 0.05, "each sequence's own drift", WINDOWS),
+    "own drift": Form("drift", 0.05, "{own}drift", WINDOWS),
     "changes": Form("drift", 0.15, "sudden changes"),
     "given": Form("given", 0.1, "'{name}'"),
 }
