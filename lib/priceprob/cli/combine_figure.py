@@ -55,13 +55,10 @@ def _to_come(answer: CombineAnswer, looks: dict[int, dict[str, Any]]) -> Figure:
     """With nothing to score: each event's probability of the first state that is shown."""
     figure, events, state = Figure(figsize=(6.4, 3.3)), answer.events, answer.events.shown[0]
     ax, market = figure.subplots(), answer.markets[answer.lead]
+    rows = events.row_numbers
     for i, look in looks.items():
-        ax.plot(
-            events.row_numbers, answer.forecasters[i].probabilities[:, state], "o", ms=4, **look
-        )
-    ax.plot(
-        events.row_numbers, market.probabilities[:, state], "D", color=style.INK, label=market.name
-    )
+        ax.plot(rows, answer.forecasters[i].probabilities[:, state], "o", ms=4, **look)
+    ax.plot(rows, market.probabilities[:, state], "D", color=style.INK, label=market.name)
     ax.set(title="No outcomes yet: the forecasts", xlabel="row", ylim=(-0.03, 1.03))
     ax.set_ylabel(f"probability of {quoted(events.states[state])}")
     ax.locator_params("x", integer=True)

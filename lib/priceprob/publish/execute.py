@@ -35,8 +35,8 @@ def run_claim(claim_id: str) -> dict[str, Any]:
 
 def run_chapter(page: Document, parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The executed notebook with its prose filled in, and the files of `folder` that it read."""
-    start, notebook = time.perf_counter(), deepcopy(page.notebook)
-    ranges = ", ".join(f"{name}={p.ends}" for name, p in declared(page).items() if p.ends)
+    start, notebook, taken = time.perf_counter(), deepcopy(page.notebook), declared(page)
+    ranges = ", ".join(f"{name}={p.ends}" for name, p in taken.items() if p.ends)
     cells = [_hidden("start()")]
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and INLINE.search(cell.source):
@@ -68,7 +68,7 @@ def run_chapter(page: Document, parameters: Mapping[str, Any], folder: Path) -> 
             del cell["execution_count"]
     return {
         "notebook": notebook,
-        "parameters": {name: p.default for name, p in declared(page).items()} | dict(parameters),
+        "parameters": {name: p.default for name, p in taken.items()} | dict(parameters),
         "read": contents(folder, last.outputs[-1].data["application/json"]["read"]),
         "seconds": time.perf_counter() - start,
     }

@@ -104,9 +104,8 @@ def _refuse_title(file: File, text: str, layout: Layout) -> None:
 def _fasta(file: File, text: str, layout: Layout) -> Sequences:
     """The records of a FASTA file. In DNA and RNA, any letter but a base is a gap."""
     titles = re.findall(r"(?m)^[ \t]*>[ \t]*(\S*)", text)
-    check_length(
-        file, sum(map(text.count, "ACGT")) - 100 * len(titles)
-    )  # a lower bound on the length, so as to refuse early
+    at_least = sum(map(text.count, "ACGT")) - 100 * len(titles)  # so as to refuse early
+    check_length(file, at_least)
     bare = re.sub(r"(?m)^[ \t]*(?:(>)|[;#]).*", r"\1", text)
     if odd := re.search(r"[^A-Za-z\s*.-](?<!^>)", bare, re.MULTILINE):
         line = bare.count("\n", 0, odd.start()) + 1

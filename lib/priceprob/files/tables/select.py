@@ -55,7 +55,8 @@ def _matching(table: Table, where: Sequence[str], keep_case: bool) -> Table:
             raise cells.error(
                 f"no cell is {quoted(unseen[0])}. It has {listed([*cells.seen], 12)}."
             )
-        kept &= np.array([fold(x, keep_case) in wanted for x in cells.labels])[cells.codes] == equal
+        spellings = {label for label in cells.labels if fold(label, keep_case) in wanted}
+        kept &= cells.matching(spellings.__contains__) == equal
     if not kept.any():
         raise table.error(f"no row meets all of {listed(where)}.")
     table.file.notes.append(f"Kept {kept.sum():,} of {len(kept):,} rows, where {listed(where)}.")

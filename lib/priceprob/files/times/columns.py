@@ -82,10 +82,10 @@ def _times_in(table: Table, column: int, named: bool) -> TimeColumn | None:
     numbers = [number(cell) for cell in sample if is_number(cell)]
     if numbers and len(numbers) >= NEARLY_ALL * len(sample):
         return _numeric_times(table, column, numbers, named)
-    if not _orders(sample):
+    if not (possible := _orders(sample)):
         return None
     spread = table.cells(column, slice(None, None, len(table.rows) // 100 + 1))
-    orders = _orders(sample + spread) or _orders(sample)  # a day over 12 rules out an order
+    orders = _orders(sample + spread) or possible  # a day over 12 rules out an order
     if len(orders) > 1:  # and so does one in another column
         beside = [cell for row in table.top for cell in row if dates.THREE_NUMBERS.match(cell)]
         orders = [order for order in _orders(sample + beside) if order in orders] or orders

@@ -47,7 +47,7 @@ def _best_cuts(line: Timeline, order: int, steps: Ints, cost: float) -> list[Cha
     """
     steps = steps[line.context(order)[steps] >= 0]
     time, size = line.time[steps], len(steps)
-    _, contexts, counts = np.unique(line.context(order)[steps], False, True, True)
+    _, _, contexts, counts = np.unique_all(line.context(order)[steps])
     words = pooled(counts, MOST_WORDS // line.m)[contexts] * line.m + line.x[steps]
     tables = rising(1 / 2, size)[1], rising(line.m / 2, size)[1]
     cuts, spacing = {}, ceil(size / GRID)

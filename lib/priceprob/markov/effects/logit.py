@@ -48,15 +48,14 @@ def learn_logit(line: Timeline, model: Model, keep: bool = False) -> Fit:
             diagonal = np.diag(sizes == 1)  # a rare label after another is no repeat
             mean[table], variance[table] = diagonal * (term.setting or 0), diagonal * term.variance
     mean[0] = np.log(sizes)  # each label starts with the same chance
-    kinds = (
-        np.array([term.variance for term in terms]),
-        np.array([float(term.setting) if term.form.endswith("drift") else 0.0 for term in terms]),
-        np.array([term.form == "own drift" for term in terms]),
-        np.array([(term.form == "repeat") * (sizes == 1).sum() for term in terms]),
-    )
+    priors = np.array([term.variance for term in terms])
+    windows = np.array([float(t.setting) if t.form.endswith("drift") else 0.0 for t in terms])
+    walks = np.array([term.form == "own drift" for term in terms])
+    tied = np.array([(term.form == "repeat") * (sizes == 1).sum() for term in terms])
     forecasts = np.empty((len(line) + 1 if keep else 1, m))
     steps = np.append(line.by_time, len(line)), line.x, line.position, line.time
-    log_evidence = _learn(steps, (rows, edges, *kinds), mean, variance, forecasts)
+    layout = rows, edges, priors, windows, walks, tied
+    log_evidence = _learn(steps, layout, mean, variance, forecasts)
 
     def typical(pasts: Ints) -> tuple[Floats, Floats]:
         """Lags, cycles and given columns are averaged over all steps, the rest over the latest."""
@@ -64,10 +63,9 @@ def learn_logit(line: Timeline, model: Model, keep: bool = False) -> Fit:
         logits, variances = np.zeros((2, len(pasts), m))
         for term, table in tables.items():
             keys = term.keys(line)[slice(-1) if term.kind in ("lag", "cycle", "given") else latest]
-            shape, own = (-1, m**term.depth, m), pasts[:, : term.depth] @ m ** np.arange(term.depth)
-            weights = np.bincount(keys[keys >= 0], minlength=term.size(line) // shape[1]) / len(
-                keys
-            )
+            counts = np.bincount(keys[keys >= 0], minlength=term.size(line) // m**term.depth)
+            weights, shape = counts / len(keys), (-1, m**term.depth, m)
+            own = pasts[:, : term.depth] @ m ** np.arange(term.depth)
             logits += np.tensordot(weights, mean[table].reshape(shape), 1)[own]
             variances += np.tensordot(weights**2, variance[table].reshape(shape), 1)[own]
         p = normalised(logits).clip(1e-12, 1 - 1e-12)
@@ -131,8 +129,6 @@ def _learn(
                     variance[row, y] -= variance[row, y] * variance[row, y] * curve[y]
                 last, first = rows[j, t], first_rows[j]
                 for y in range(tied[j] if last < tied[j] else 0):  # the rest of a repeat's diagonal
-                    mean[first + y, y], variance[first + y, y] = (
-                        mean[row, last],
-                        variance[row, last],
-                    )
+                    mean[first + y, y] = mean[row, last]
+                    variance[first + y, y] = variance[row, last]
     return total
