@@ -111,6 +111,18 @@ def test_the_terms_of_each_form_share_its_weight():
     assert terms.log_prior(Model()) == -sum(form.weight for form in terms.FORMS.values())
 
 
+def test_the_given_columns_share_one_prior_and_so_do_the_calendars_cycles():
+    hours = np.datetime64("2020-01-01T00") + np.arange(20_000)
+    given = {name: np.arange(20_000) % m for m, name in enumerate("abc", 2)}
+    line = timeline.timeline(encode(given["a"]), np.ones(1, bool), hours, given)
+    offered = [*proposals._candidates(line, Model(), np.ones((2, len(line))))]
+    costs = [term.cost for term in offered if (term.form, term.lag) == ("given", 0)]
+    assert len(costs) == 3 and np.exp(-np.array(costs)).sum() == approx(1)
+    calendar = [term for term in offered if (term.form, term.lag) == ("cycle", 0)][:3]
+    assert [term.setting[0] for term in calendar] == [*line.clock.calendar]
+    assert sum(np.exp(-term.cost) for term in calendar) == approx(0.1)
+
+
 def test_the_cycles_that_may_be_proposed_cost_enough():
     time, costs = np.arange(200), {}
     for frequency in np.linspace(0, 0.5, 1500):
